@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.25)
+project(everycycle VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Simulator-integrated performance analyzer for microcontrollers")
+
+option(EVERYCYCLE_GUI "Build everycycle-gui, which needs Qt 6" ON)
+option(EVERYCYCLE_TESTS "Build the tests and benchmarks" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+# Designated initialisers leave members to their defaults on purpose.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+
+include(GNUInstallDirs)
+include(cmake/Sources.cmake)
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+
+add_subdirectory(sim)
+add_subdirectory(analyzer)
+add_subdirectory(cli)
+if(EVERYCYCLE_GUI)
+  add_subdirectory(gui)
+endif()
+add_subdirectory(samples)
+if(EVERYCYCLE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,4 @@
+add_library(everycycle_analyzer STATIC)
+everycycle_sources(everycycle_analyzer .)
+target_include_directories(everycycle_analyzer PUBLIC .)
+target_link_libraries(everycycle_analyzer PUBLIC everycycle_sim PRIVATE Threads::Threads)

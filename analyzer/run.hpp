@@ -1,0 +1,49 @@
+#pragma once
+
+#include "machine/stop.hpp"
+#include "profile/profile.hpp"
+#include "program/program.hpp"
+
+#include <memory>
+
+namespace everycycle::analyzer {
+
+struct TargetSummary {
+    std::string name;
+    std::string core;
+    /// How far the timing model has been checked, such as "checked on silicon" or "estimate".
+    std::string timing;
+    /// How the target was chosen.
+    std::string reason;
+    /// The rate when the run stopped.
+    Hertz clock;
+};
+
+/// An address as a person wants to read it. The texts are empty where nothing is known.
+struct Location {
+    Address address = 0;
+    std::string function;
+    std::string file;
+    std::uint32_t line = 0;
+};
+
+struct Assumption {
+    std::string text;
+    std::optional<Location> location;
+    std::string register_name;
+    std::optional<Address> address;
+    std::optional<std::uint32_t> value;
+};
+
+/// A profile with all that it rests on: what is reported, saved and shown.
+struct Run {
+    std::shared_ptr<const Program> program;
+    TargetSummary target;
+    Stop stop;
+    /// Where it stopped, then its callers.
+    std::vector<Location> call_stack;
+    Profile profile;
+    std::vector<Assumption> assumptions;
+};
+
+} // namespace everycycle::analyzer

@@ -1,0 +1,95 @@
+#pragma once
+
+#include "machine/core.hpp"
+#include "run.hpp"
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <variant>
+
+namespace everycycle::analyzer {
+
+/// Simulated time, or cycles.
+using Duration = std::variant<Picoseconds, Cycles>;
+
+struct ImageFile {
+    std::filesystem::path path;
+    std::optional<Address> address;
+};
+
+struct SessionOptions {
+    ImageFile firmware;
+    std::vector<ImageFile> further_images;
+    std::optional<std::filesystem::path> symbols;
+    /// A name or a TOML file. Empty: worked out from the firmware.
+    std::string target;
+    std::optional<Hertz> clock;
+    std::optional<std::uint8_t> flash_wait;
+    sim::EngineChoice engine = sim::EngineChoice::Best;
+    std::optional<std::filesystem::path> host_folder;
+    /// Counted from the start of the session, and again from each `reset`. Empty: no limit.
+    std::optional<Duration> limit;
+};
+
+struct NamedRange {
+    std::string name;
+    AddressRange addresses;
+};
+
+enum class StepSize : std::uint8_t { Instruction, Line };
+
+/// A loaded program on a machine: the one door that the command line and the window use.
+/// Only `interrupt` may be called from another thread. Bad input throws InputError and changes nothing.
+class Session {
+public:
+    explicit Session(const SessionOptions& options);
+    ~Session();
+    Session(const Session&) = delete;
+    Session& operator=(const Session&) = delete;
+
+    [[nodiscard]] const std::shared_ptr<const Program>& program() const;
+    /// The figures so far, and the last stop.
+    [[nodiscard]] Run snapshot();
+
+    /// Receives what the firmware prints.
+    void on_console(std::function<void(std::string_view)> listener);
+    /// Called between slices of a run, every few milliseconds of host time, on the thread that runs. The listener
+    /// may use every member that does not run the target.
+    void on_progress(std::function<void()> listener);
+
+    /// Each runs the target, within the session's limit. `until` stops before the instruction executes.
+    Stop go(std::optional<Address> until = std::nullopt);
+    Stop step_into(StepSize size);
+    Stop step_over(StepSize size);
+    Stop step_out();
+    /// Ends the present run as `interrupted`. Safe in a signal handler.
+    void interrupt();
+    /// Resets the chip. Figures, ranges and breakpoints stay.
+    void reset();
+
+    [[nodiscard]] Cycles cycles() const;
+    [[nodiscard]] Seconds seconds() const;
+
+    [[nodiscard]] std::span<const NamedRange> ranges() const;
+    void add_range(NamedRange range);
+    void kill_ranges(std::span<const std::size_t> indexes);
+    /// `PA RESET`.
+    void reset_figures();
+
+    [[nodiscard]] std::span<const Address> breakpoints() const;
+    void set_breakpoints(std::vector<Address> addresses);
+
+    [[nodiscard]] Address pc() const;
+    [[nodiscard]] std::vector<sim::RegisterValue> registers() const;
+    void set_register(std::string_view name, std::uint32_t value);
+    void read_memory(Address address, std::span<std::uint8_t> bytes) const;
+    void write_memory(Address address, std::span<const std::uint8_t> bytes);
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+} // namespace everycycle::analyzer

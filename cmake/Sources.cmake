@@ -1,0 +1,17 @@
+# Adds the C++ files under the given folders to a target, leaving out main.cpp.
+# In a unity build each folder is one translation unit, which is what keeps a full build and lint short.
+function(everycycle_sources target)
+  foreach(folder IN LISTS ARGN)
+    cmake_path(ABSOLUTE_PATH folder NORMALIZE)
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.hpp)
+    list(FILTER files EXCLUDE REGEX "/main\\.cpp$")
+    target_sources(${target} PRIVATE ${files})
+    foreach(file IN LISTS files)
+      cmake_path(GET file PARENT_PATH parent)
+      cmake_path(RELATIVE_PATH parent BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+      string(MAKE_C_IDENTIFIER ${parent} group)
+      set_source_files_properties(${file} PROPERTIES UNITY_GROUP ${group})
+    endforeach()
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+endfunction()

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "cortex_m/ledger.hpp"
+#include "cortex_m/registers.hpp"
+#include "machine/machine.hpp"
+
+namespace everycycle::sim::cortex_m {
+
+/// Checks that firmware can switch on. A change invalidates the engine.
+struct Traps {
+    bool unaligned = false;
+    bool divide_by_zero = false;
+};
+
+/// What both engines share: the part of a Cortex-M that is more than arithmetic on registers and plain memory.
+class Cpu {
+public:
+    virtual ~Cpu() = default;
+
+    virtual Machine& machine() = 0;
+    /// Lives in the machine's arena.
+    virtual Registers& registers() = 0;
+    virtual Ledger& ledger() = 0;
+    [[nodiscard]] virtual Traps traps() const = 0;
+
+    /// Executes and retires the instruction at the PC, or raises its fault. Its condition has passed. It takes any
+    /// transfer, to any address; any operation from `Op::Barrier` to `Op::TestTarget`; the three that are no
+    /// instruction; and a divide by zero that traps. Memory is written through the bus.
+    virtual void interpret(const Instruction& instruction) = 0;
+
+    /// Retires an interworking branch that the engine has executed but for writing the PC. `target` is the value
+    /// branched to, with its bit 0: it may be even, or EXC_RETURN.
+    virtual void branch_exchange(const Instruction& instruction, const Outcome& outcome, std::uint32_t target) = 0;
+
+    /// Called before an FP instruction whose condition has passed, while `Registers::fpu_ready` is clear.
+    /// Sets it and returns true, or raises a fault.
+    virtual bool prepare_fpu(const Instruction& instruction) = 0;
+
+    /// Raises the fault of an instruction that would have moved SP below `Registers::stack_limit`, and has not.
+    virtual void stack_overflow(const Instruction& instruction) = 0;
+};
+
+} // namespace everycycle::sim::cortex_m

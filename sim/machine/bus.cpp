@@ -1,0 +1,136 @@
+#include "machine/bus.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+namespace everycycle::sim {
+
+static_assert(std::endian::native == std::endian::little, "guest memory is read with the host's byte order");
+
+namespace {
+
+std::uint32_t value_at(const Memory& memory, Address address, Width width) {
+    std::uint32_t value = 0;
+    std::memcpy(&value, memory.at(address), static_cast<std::size_t>(width));
+    return value;
+}
+
+} // namespace
+
+Bus::Bus(Arena& arena, std::span<const MemorySpec> memories) {
+    std::uint8_t bank = 0;
+    for (const MemorySpec& spec : memories) {
+        Memory memory{spec.range, spec.kind, spec.wait_states, bank++, arena.allocate(spec.range.size())};
+        if (spec.kind == MemoryKind::Flash) {
+            std::ranges::fill(memory.bytes, 0xFF);
+        }
+        memories_.push_back(memory);
+        for (const Address alias : spec.aliases) {
+            memory.range = {alias, alias + (spec.range.last - spec.range.first)};
+            memories_.push_back(memory);
+        }
+    }
+}
+
+void Bus::attach(AddressRange range, Device& device) {
+    const auto size = [](const Mapping& mapping) { return mapping.range.size(); };
+    attached_.insert(std::ranges::upper_bound(attached_, range.size(), {}, size), {range, range.first, &device});
+
+    std::vector<std::uint64_t> edges;
+    for (const Mapping& mapping : attached_) {
+        edges.push_back(mapping.range.first);
+        edges.push_back(std::uint64_t{mapping.range.last} + 1);
+    }
+    std::ranges::sort(edges);
+    edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
+
+    routes_.clear();
+    for (std::size_t edge = 0; edge + 1 < edges.size(); ++edge) {
+        const AddressRange piece{static_cast<Address>(edges[edge]), static_cast<Address>(edges[edge + 1] - 1)};
+        const auto owner = std::ranges::find_if(
+            attached_, [&](const Mapping& mapping) { return mapping.range.contains(piece.first); });
+        if (owner != attached_.end()) {
+            routes_.push_back({piece, owner->base, owner->device});
+        }
+    }
+}
+
+const Memory* Bus::memory_at(Address address) const { return memory_holding(address, Width::Byte); }
+
+const Memory* Bus::memory_holding(Address address, Width width) const {
+    const auto found = std::ranges::find_if(
+        memories_, [&](const Memory& memory) { return memory.holds(address, static_cast<std::uint32_t>(width)); });
+    return found == memories_.end() ? nullptr : &*found;
+}
+
+const Bus::Mapping* Bus::mapping_at(Address address) const {
+    const auto found =
+        std::ranges::lower_bound(routes_, address, {}, [](const Mapping& route) { return route.range.last; });
+    return found != routes_.end() && found->range.contains(address) ? &*found : nullptr;
+}
+
+std::optional<std::uint32_t> Bus::read(Address address, Width width) {
+    if (const Memory* memory = memory_holding(address, width)) {
+        return value_at(*memory, address, width);
+    }
+    const Mapping* mapping = mapping_at(address);
+    if (mapping == nullptr) {
+        return std::nullopt;
+    }
+    if (!mapping->device->is_steady(address - mapping->base)) {
+        ++unsteady_accesses_;
+    }
+    return mapping->device->read(address - mapping->base, width);
+}
+
+bool Bus::write(Address address, Width width, std::uint32_t value) {
+    if (const Memory* memory = memory_holding(address, width)) {
+        if (memory->kind == MemoryKind::Ram) {
+            const auto bytes = std::bit_cast<std::array<std::uint8_t, sizeof value>>(value);
+            store(*memory, address, std::span{bytes}.first(static_cast<std::size_t>(width)));
+        }
+        return true;
+    }
+    const Mapping* mapping = mapping_at(address);
+    if (mapping == nullptr) {
+        return false;
+    }
+    ++unsteady_accesses_;
+    mapping->device->write(address - mapping->base, width, value);
+    return true;
+}
+
+std::optional<std::uint32_t> Bus::peek(Address address, Width width) const {
+    if (const Memory* memory = memory_holding(address, width)) {
+        return value_at(*memory, address, width);
+    }
+    if (const Mapping* mapping = mapping_at(address)) {
+        return mapping->device->peek(address - mapping->base, width);
+    }
+    return std::nullopt;
+}
+
+bool Bus::load(Address address, std::span<const std::uint8_t> bytes) {
+    while (!bytes.empty()) {
+        const Memory* memory = memory_at(address);
+        if (memory == nullptr) {
+            return false;
+        }
+        const std::size_t size =
+            std::min<std::uint64_t>(bytes.size(), AddressRange{address, memory->range.last}.size());
+        store(*memory, address, bytes.first(size));
+        address += static_cast<Address>(size);
+        bytes = bytes.subspan(size);
+    }
+    return true;
+}
+
+void Bus::store(const Memory& memory, Address address, std::span<const std::uint8_t> bytes) {
+    if (observer_ != nullptr) {
+        observer_->before_write(memory, address, static_cast<std::uint32_t>(bytes.size()));
+    }
+    std::ranges::copy(bytes, memory.at(address));
+}
+
+} // namespace everycycle::sim

@@ -1,0 +1,92 @@
+#pragma once
+
+#include "machine/arena.hpp"
+#include "machine/spec.hpp"
+
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace everycycle::sim {
+
+enum class Width : std::uint8_t { Byte = 1, Half = 2, Word = 4 };
+
+/// Registers on the bus. Before an access the scheduler stands at its cycle and has run what was due.
+class Device {
+public:
+    virtual ~Device() = default;
+
+    virtual std::uint32_t read(Address offset, Width width) = 0;
+    virtual void write(Address offset, Width width, std::uint32_t value) = 0;
+    /// What a read would give, without its side effects.
+    [[nodiscard]] virtual std::uint32_t peek(Address offset, Width width) const = 0;
+    /// True if reading now changes nothing, and gives the same value until the next event or write. A loop that
+    /// polls such a register is skipped to that event.
+    [[nodiscard]] virtual bool is_steady(Address /*offset*/) const { return false; }
+    virtual void reset() = 0;
+};
+
+/// Bytes at one place. An alias is another `Memory` over the same bytes.
+struct Memory {
+    AddressRange range;
+    MemoryKind kind = MemoryKind::Ram;
+    std::uint8_t wait_states = 0;
+    /// The position of its `MemorySpec`; aliases share it.
+    std::uint8_t bank = 0;
+    std::span<std::uint8_t> bytes;
+
+    [[nodiscard]] bool holds(Address address, std::uint32_t size) const {
+        return range.contains(address) && size <= std::uint64_t{range.last} - address + 1;
+    }
+    [[nodiscard]] std::uint8_t* at(Address address) const { return &bytes[address - range.first]; }
+};
+
+/// Routes little-endian accesses to memories and devices. An empty result or `false` is a bus error.
+class Bus {
+public:
+    Bus(Arena& arena, std::span<const MemorySpec> memories);
+
+    /// Where devices overlap, the smaller range answers.
+    void attach(AddressRange range, Device& device);
+
+    [[nodiscard]] std::span<const Memory> memories() const { return memories_; }
+    [[nodiscard]] const Memory* memory_at(Address address) const;
+
+    std::optional<std::uint32_t> read(Address address, Width width);
+    /// Flash ignores a write.
+    bool write(Address address, Width width, std::uint32_t value);
+    [[nodiscard]] std::optional<std::uint32_t> peek(Address address, Width width) const;
+    /// Writes memory of any kind, as a programmer does.
+    bool load(Address address, std::span<const std::uint8_t> bytes);
+
+    /// Counts the device accesses that changed something or may answer otherwise next time.
+    [[nodiscard]] std::uint64_t unsteady_accesses() const { return unsteady_accesses_; }
+
+    /// Told before `write` or `load` changes memory, so that an engine can drop what it made of those bytes.
+    class WriteObserver {
+    public:
+        virtual ~WriteObserver() = default;
+        virtual void before_write(const Memory& memory, Address address, std::uint32_t size) = 0;
+    };
+    void observe_writes(WriteObserver* observer) { observer_ = observer; }
+
+private:
+    struct Mapping {
+        AddressRange range;
+        /// The address of the device's offset 0; `range` may be only a part of the device.
+        Address base;
+        Device* device;
+    };
+    [[nodiscard]] const Mapping* mapping_at(Address address) const;
+    [[nodiscard]] const Memory* memory_holding(Address address, Width width) const;
+    void store(const Memory& memory, Address address, std::span<const std::uint8_t> bytes);
+
+    std::vector<Memory> memories_;
+    std::vector<Mapping> attached_;
+    /// `attached_` without overlaps, in address order.
+    std::vector<Mapping> routes_;
+    std::uint64_t unsteady_accesses_ = 0;
+    WriteObserver* observer_ = nullptr;
+};
+
+} // namespace everycycle::sim

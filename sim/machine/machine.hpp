@@ -1,0 +1,97 @@
+#pragma once
+
+#include "machine/arena.hpp"
+#include "machine/bus.hpp"
+#include "machine/clock.hpp"
+#include "machine/core.hpp"
+#include "machine/scheduler.hpp"
+#include "machine/spec.hpp"
+#include "machine/stop.hpp"
+#include "machine/trace.hpp"
+
+#include <functional>
+#include <memory>
+#include <set>
+#include <string_view>
+
+namespace everycycle::sim {
+
+/// Something taken for granted about hardware that is not modelled.
+struct Assumption {
+    std::string text;
+    /// The instruction that needed it.
+    std::optional<Address> instruction;
+    /// The register concerned, and the value supplied for it.
+    std::optional<Address> address;
+    std::optional<std::uint32_t> value;
+
+    bool operator==(const Assumption&) const = default;
+};
+
+/// A core, its memories and its devices on one time line. Load the memories, `reset`, then `run`.
+class Machine {
+public:
+    using CoreFactory = std::function<std::unique_ptr<Core>(Machine&)>;
+
+    Machine(MachineSpec spec, const CoreFactory& make_core);
+
+    [[nodiscard]] const MachineSpec& spec() const { return spec_; }
+    Arena& arena() { return arena_; }
+    Scheduler& scheduler() { return scheduler_; }
+    Trace& trace() { return trace_; }
+    Clock& clock() { return clock_; }
+    Bus& bus() { return bus_; }
+    Core& core() { return *core_; }
+    [[nodiscard]] Cycles now() const { return scheduler_.now(); }
+
+    /// The machine keeps the device, and resets it with the chip.
+    Device& add_device(AddressRange range, std::unique_ptr<Device> device);
+
+    /// Resets the clock, the devices and the core. Memory and time stay.
+    void reset();
+    /// For a watchdog or the firmware: resets at the next instruction boundary, and the run goes on.
+    void request_reset();
+
+    /// Both flush the trace before they return.
+    Stop run(Cycles limit);
+    Stop step(Cycles limit);
+
+    /// Ends the run at the next instruction boundary. The first reason given stands.
+    void stop(Stop reason);
+    /// True when the core must return from `Core::run`.
+    [[nodiscard]] bool stopping() const { return stop_.has_value() || reset_requested_; }
+
+    [[nodiscard]] const Partition& partition() const { return partition_; }
+    void set_partition(Partition partition);
+    [[nodiscard]] const std::set<Address>& breakpoints() const { return breakpoints_; }
+    void set_breakpoints(std::set<Address> breakpoints);
+
+    /// Repeats are listed once.
+    void assume(Assumption assumption);
+    [[nodiscard]] std::span<const Assumption> assumptions() const { return assumptions_; }
+
+    /// Receives what the firmware prints.
+    std::function<void(std::string_view bytes)> console = [](std::string_view) {};
+    /// Asked when an exception returns to thread code on another stack than it came from; see `ExceptionExit`.
+    std::function<std::uint32_t(Address sp)> task_probe = [](Address) { return 0U; };
+
+private:
+    bool serve_reset();
+    Stop finish();
+
+    MachineSpec spec_;
+    Arena arena_;
+    Scheduler scheduler_;
+    Trace trace_;
+    Clock clock_;
+    Bus bus_;
+    Partition partition_;
+    std::set<Address> breakpoints_;
+    std::vector<Assumption> assumptions_;
+    std::optional<Stop> stop_;
+    bool reset_requested_ = false;
+    std::vector<std::unique_ptr<Device>> devices_;
+    std::unique_ptr<Core> core_;
+};
+
+} // namespace everycycle::sim

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "machine/units.hpp"
+
+#include <functional>
+#include <vector>
+
+namespace everycycle::sim {
+
+class Scheduler;
+
+/// Something that a device does at a future cycle. The device owns it.
+class Event {
+public:
+    /// The action is told the cycle that it was due, so that a periodic event does not drift.
+    Event(Scheduler& scheduler, std::function<void(Cycles due)> action);
+    ~Event();
+    Event(const Event&) = delete;
+    Event& operator=(const Event&) = delete;
+
+    /// Replaces any earlier appointment.
+    void schedule_at(Cycles due);
+    void cancel();
+    /// `never` while it is not scheduled.
+    [[nodiscard]] Cycles due() const { return due_; }
+
+private:
+    friend class Scheduler;
+    Scheduler& scheduler_;
+    std::function<void(Cycles)> action_;
+    Cycles due_ = never;
+};
+
+/// The machine's one time line. A core executes while `now() < deadline()`, then calls `run_due()`.
+class Scheduler {
+public:
+    [[nodiscard]] Cycles now() const { return now_; }
+    void advance(Cycles cycles) { now_ += cycles; }
+
+    [[nodiscard]] Cycles deadline() const { return deadline_; }
+    /// The earliest event, or `never`.
+    [[nodiscard]] Cycles next_event() const { return queue_.empty() ? never : queue_.back()->due_; }
+
+    /// Ends the core's stretch at the next instruction boundary, e.g. because an interrupt became pending.
+    void request_attention() { deadline_ = 0; }
+    /// Starts a stretch that lasts until the next event, and no later than `limit`.
+    void arm(Cycles limit);
+
+    /// Runs the events that are due, oldest first; those of one cycle in the order of their scheduling.
+    void run_due();
+
+private:
+    friend class Event;
+    Cycles now_ = 0;
+    Cycles deadline_ = 0;
+    /// Latest first, so that the next event leaves from the back.
+    std::vector<Event*> queue_;
+};
+
+} // namespace everycycle::sim

@@ -1,0 +1,105 @@
+#pragma once
+
+#include "machine/units.hpp"
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace everycycle::sim {
+
+/// Unless a kind says otherwise, `cycle` is the end of the instruction, `to` is where execution goes on, and `sp`
+/// is the stack pointer after the instruction. The cycles from one event to the next are spent at `to`'s cell.
+enum class TraceKind : std::uint16_t {
+    /// Every call instruction, even within a cell. `link` is its return address.
+    Call,
+    /// Every instruction of a form that can return, even within a cell, and whatever it was really used for.
+    Return,
+    /// Any other branch that changes cell.
+    Jump,
+    /// Straight-line execution into another cell.
+    FallThrough,
+    /// `cycle` is the start of the entry sequence, `to` the handler, `link` the interrupted address, `sp` the
+    /// interrupted code's stack pointer before anything was pushed. `number` names the exception.
+    ExceptionEntry,
+    /// Follows an entry: `link` is the cycles from the request to the handler's first instruction.
+    ExceptionLatency,
+    /// `cycle` is the end of the return sequence; `to` and `sp` are those of the resumed code. `link` is what the
+    /// task probe answered, or 0. A tail chain is an exit and an entry in one cycle.
+    ExceptionExit,
+    /// The core sleeps until `Wake`. An exception that ends the sleep is entered after the `Wake`.
+    Sleep,
+    Wake,
+    /// Interrupts became masked, or ceased to be, by the instruction at `link`.
+    Mask,
+    Unmask,
+    /// `link` is the new rate in hertz.
+    ClockChange,
+    /// The `number` events before this one, which are all of the first four kinds and lie in the same batch, were
+    /// one pass of a loop, `to` cycles long. That pass then ran `link` more times, until `cycle`.
+    Repeat,
+    /// The core starts afresh at `to`. Time does not go back.
+    Reset,
+    /// A debugger moved the program counter to `to`.
+    Relocate,
+};
+
+struct TraceEvent {
+    Cycles cycle = 0;
+    Address to = 0;
+    Address link = 0;
+    Address sp = 0;
+    TraceKind kind = TraceKind::Jump;
+    std::uint16_t number = 0;
+
+    bool operator==(const TraceEvent&) const = default;
+};
+
+class TraceSink {
+public:
+    virtual ~TraceSink() = default;
+    /// Takes the first `count` events of `batch`. It may swap `batch` for another of the same size, to work on
+    /// another thread without copying.
+    virtual void consume(std::vector<TraceEvent>& batch, std::size_t count) = 0;
+};
+
+/// Collects events and hands them on in batches.
+class Trace {
+public:
+    static constexpr std::size_t batch_size = 8192;
+
+    /// Without a sink, events are dropped.
+    void connect(TraceSink* sink) { sink_ = sink; }
+
+    void record(const TraceEvent& event) {
+        if (count_ == batch_size) {
+            flush();
+        }
+        batch_[count_++] = event;
+    }
+    void flush();
+
+    /// For an engine that writes events itself: it fills the start of `room()`, then commits how many.
+    [[nodiscard]] std::span<TraceEvent> room() { return std::span{batch_}.subspan(count_); }
+    void commit(std::size_t count) { count_ += count; }
+
+private:
+    TraceSink* sink_ = nullptr;
+    std::vector<TraceEvent> batch_ = std::vector<TraceEvent>(batch_size);
+    std::size_t count_ = 0;
+};
+
+/// Cuts the address space into cells. A core reports crossings between them and knows nothing of what they mean.
+class Partition {
+public:
+    Partition() = default;
+    /// Each edge is the first address of a cell. Any order, repeats allowed.
+    explicit Partition(std::vector<Address> edges);
+
+    [[nodiscard]] AddressRange cell_at(Address address) const;
+
+private:
+    std::vector<Address> edges_;
+};
+
+} // namespace everycycle::sim
