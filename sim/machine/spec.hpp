@@ -3,6 +3,7 @@
 #include "machine/units.hpp"
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -59,6 +60,24 @@ struct CortexMSpec {
     Address vector_table = 0;
 };
 
+/// Hardware that is there but not modelled. Its registers read back what was written, and when firmware polls one,
+/// it is given the value that lets it go on.
+struct UnmodelledSpec {
+    /// Memories and smaller devices within them answer first.
+    std::vector<AddressRange> ranges;
+    /// By the address of a word, or of a byte on an 8051. The others start as 0.
+    std::map<Address, std::uint32_t> reset_values;
+    /// Stop as `stalled` rather than supply a value.
+    bool strict = false;
+};
+
+/// A function that is not run: it returns `result` at once, and takes `cost` cycles on top of its return.
+struct Stub {
+    Address entry = 0;
+    std::uint32_t result = 0;
+    Cycles cost = 0;
+};
+
 /// All that is needed to build a machine. It names no chip.
 struct MachineSpec {
     CoreModel core = CoreModel::CortexM3;
@@ -69,6 +88,8 @@ struct MachineSpec {
     /// Overrides whatever the firmware programs.
     std::optional<std::uint8_t> forced_flash_wait;
     CortexMSpec cortex_m;
+    UnmodelledSpec unmodelled;
+    std::vector<Stub> stubs;
     EngineChoice engine = EngineChoice::Best;
     /// The one folder whose files semihosting may open. Without it, none.
     std::optional<std::filesystem::path> host_folder;

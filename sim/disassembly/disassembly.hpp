@@ -1,0 +1,27 @@
+#pragma once
+
+#include "machine/spec.hpp"
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace everycycle::sim {
+
+struct DisassembledInstruction {
+    Address address = 0;
+    /// In bytes.
+    std::uint8_t length = 0;
+    /// Such as "ldr r0, [r1, #4]". What is no instruction appears as a data directive.
+    std::string text;
+    /// Where a direct branch or call goes.
+    std::optional<Address> target;
+
+    bool operator==(const DisassembledInstruction&) const = default;
+};
+
+/// Covers all of `bytes`, which lie at `address` and start with an instruction outside any IT block.
+std::vector<DisassembledInstruction> disassemble(CoreModel core, Address address, std::span<const std::uint8_t> bytes);
+
+} // namespace everycycle::sim
