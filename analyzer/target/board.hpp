@@ -1,0 +1,61 @@
+#pragma once
+
+#include "machine/machine.hpp"
+#include "peripherals/terminals.hpp"
+#include "run.hpp"
+
+#include <memory>
+
+namespace everycycle::analyzer {
+
+struct BoardOptions {
+    /// A name or a TOML file. Empty: worked out from the program.
+    std::string target;
+    /// The crystal, or the core clock of a generic target.
+    std::optional<Hertz> clock;
+    std::optional<std::uint8_t> flash_wait;
+    sim::EngineChoice engine = sim::EngineChoice::Best;
+    std::optional<std::filesystem::path> host_folder;
+    /// Assume nothing about hardware that is not modelled.
+    bool strict = false;
+};
+
+/// A program on its target: a machine that is loaded and reset. What is assumed, a default clock for one, is in
+/// `machine().assumptions()`.
+class Board {
+public:
+    /// Moves a floating image to the start of the target's flash. Throws InputError.
+    Board(Program& program, const BoardOptions& options);
+    ~Board();
+    Board(const Board&) = delete;
+    Board& operator=(const Board&) = delete;
+
+    [[nodiscard]] sim::Machine& machine();
+    /// Serial lines, pins and analog inputs.
+    [[nodiscard]] sim::Terminals& terminals();
+
+    /// With the clock as it runs now.
+    [[nodiscard]] TargetSummary summary() const;
+    /// Such as "RCC.CR"; empty if unknown.
+    [[nodiscard]] std::string register_name(Address address) const;
+    /// The maker's name for a `TraceEvent::number`, such as "TIM2", or else the architecture's.
+    [[nodiscard]] std::string exception_name(unsigned number) const;
+    /// Empty, or a sentence that says what input the firmware has been waiting for. It belongs in the message of a
+    /// run that ends as `limit` or `halted`.
+    [[nodiscard]] std::string input_hint() const;
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+/// A line of `everycycle targets`.
+struct TargetListing {
+    std::string name;
+    std::string core;
+    std::string timing;
+    std::string description;
+};
+std::vector<TargetListing> list_targets();
+
+} // namespace everycycle::analyzer

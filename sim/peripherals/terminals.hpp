@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace everycycle::sim {
+
+/// Tells its listeners of a change, in the order in which they came.
+template <typename... Arguments> class Signal {
+public:
+    void connect(std::function<void(Arguments...)> listener) { listeners_.push_back(std::move(listener)); }
+    void operator()(Arguments... arguments) const {
+        for (const auto& listener : listeners_) {
+            listener(arguments...);
+        }
+    }
+
+private:
+    std::vector<std::function<void(Arguments...)>> listeners_;
+};
+
+/// The far end of a serial line.
+class SerialLine {
+public:
+    /// Queues bytes for the chip.
+    void send(std::string_view bytes);
+    [[nodiscard]] bool has_input() const { return !input_.empty(); }
+    std::uint8_t take();
+
+    Signal<> input_queued;
+    /// A byte from the chip.
+    Signal<std::uint8_t> transmitted;
+
+private:
+    std::deque<std::uint8_t> input_;
+};
+
+/// Up to 32 digital pins. The chip's outputs win over the outside, and the outside over a pull resistor.
+class PinPort {
+public:
+    struct Drive {
+        std::uint32_t pins = 0;
+        std::uint32_t levels = 0;
+    };
+
+    /// From outside. The other pins stay as they are.
+    void drive(std::uint32_t pins, std::uint32_t levels);
+    void release(std::uint32_t pins);
+    /// From the chip: the pins that it drives, and the levels of those that nobody drives.
+    void set_outputs(Drive outputs, std::uint32_t pulled_up);
+
+    [[nodiscard]] std::uint32_t levels() const { return levels_; }
+
+    /// The levels before and after.
+    Signal<std::uint32_t, std::uint32_t> changed;
+
+private:
+    void settle();
+
+    Drive outside_;
+    Drive chip_;
+    std::uint32_t pulled_up_ = 0;
+    std::uint32_t levels_ = 0;
+};
+
+/// Where the outside meets a chip. The models make their entries, under the names that the target file gives them.
+struct Terminals {
+    template <typename Terminal> using Named = std::map<std::string, Terminal, std::less<>>;
+
+    /// What the user types or pipes in. It goes to the UART that the firmware talks on, and waits until the firmware
+    /// has taken the byte before, so none is lost.
+    SerialLine console;
+    /// "USART1". Bytes arrive back to back at the baud rate, whether or not the firmware keeps up.
+    Named<SerialLine> serial;
+    /// "GPIOA", "P0".
+    Named<PinPort> ports;
+    /// "ADC1": the volts on each channel. A channel without a value has not been driven.
+    Named<std::vector<std::optional<double>>> analog;
+};
+
+} // namespace everycycle::sim
