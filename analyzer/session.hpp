@@ -19,6 +19,13 @@ struct ImageFile {
     std::optional<Address> address;
 };
 
+/// Stands in for a function whose hardware is absent.
+struct StubOption {
+    std::string function;
+    std::uint32_t result = 0;
+    Cycles cycles = 0;
+};
+
 struct SessionOptions {
     ImageFile firmware;
     std::vector<ImageFile> further_images;
@@ -29,6 +36,10 @@ struct SessionOptions {
     std::optional<std::uint8_t> flash_wait;
     sim::EngineChoice engine = sim::EngineChoice::Best;
     std::optional<std::filesystem::path> host_folder;
+    /// Stop as `stalled` rather than assume anything about hardware that is not modelled.
+    bool strict = false;
+    std::optional<std::filesystem::path> svd;
+    std::vector<StubOption> stubs;
     /// Counted from the start of the session, and again from each `reset`. Empty: no limit.
     std::optional<Duration> limit;
 };
@@ -52,14 +63,18 @@ public:
     [[nodiscard]] const std::shared_ptr<const Program>& program() const;
     /// The figures so far, and the last stop.
     [[nodiscard]] Run snapshot();
+    [[nodiscard]] TargetSummary target() const;
 
     /// Receives what the firmware prints.
     void on_console(std::function<void(std::string_view)> listener);
+    /// Queues bytes for the firmware to read from its console.
+    void type(std::string_view bytes);
     /// Called between slices of a run, every few milliseconds of host time, on the thread that runs. The listener
     /// may use every member that does not run the target.
     void on_progress(std::function<void()> listener);
 
-    /// Each runs the target, within the session's limit. `until` stops before the instruction executes.
+    /// Each runs the target, within the session's limit. `until` stops before the instruction executes. A finished
+    /// step ends as `until` too. Once the firmware has exited or faulted they repeat that stop, until `reset`.
     Stop go(std::optional<Address> until = std::nullopt);
     Stop step_into(StepSize size);
     Stop step_over(StepSize size);
@@ -68,6 +83,9 @@ public:
     void interrupt();
     /// Resets the chip. Figures, ranges and breakpoints stay.
     void reset();
+
+    /// Replaces the limit, and counts it from now.
+    void set_limit(std::optional<Duration> limit);
 
     [[nodiscard]] Cycles cycles() const;
     [[nodiscard]] Seconds seconds() const;

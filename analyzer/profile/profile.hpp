@@ -47,6 +47,91 @@ struct Row {
     bool operator==(const Row&) const = default;
 };
 
+/// What the core was running: a task, or the handler of an interrupt.
+struct Context {
+    enum class Kind : std::uint8_t { Task, Interrupt };
+
+    Kind kind = Kind::Task;
+    /// Index into `Profile::tasks` or `Profile::interrupts`.
+    std::uint32_t index = 0;
+
+    bool operator==(const Context&) const = default;
+};
+
+/// A function as reached through one chain of callers. A function is on a path once at most: a recursive call
+/// counts on the path of the pass that is already open.
+struct CallPath {
+    /// Index into `Profile::call_paths`, always of an earlier one. Empty at the root of a context.
+    std::optional<std::uint32_t> caller;
+    Context context;
+    /// Index into `Profile::functions`. Sleep is a path of `<idle>` below the function that slept.
+    std::uint32_t function = 0;
+    std::uint64_t calls = 0;
+    Cycles self = 0;
+    /// Self, and the inclusive of every path directly below.
+    Cycles inclusive = 0;
+
+    bool operator==(const CallPath&) const = default;
+};
+
+struct StackPeak {
+    std::uint32_t bytes = 0;
+    /// Index into `Profile::call_paths`.
+    std::optional<std::uint32_t> path;
+
+    bool operator==(const StackPeak&) const = default;
+};
+
+/// Thread code on a stack of its own. The first is the code that runs from reset.
+struct Task {
+    /// From the kernel's data, or else after the function in which it started.
+    std::string name;
+    /// The kernel runs it when there is nothing to do.
+    bool idle = false;
+    /// How often it was switched to.
+    std::uint64_t switches = 0;
+    /// Without interrupts and sleep. A pass is one run, from being switched to until being switched from.
+    Figures running;
+    StackPeak stack;
+
+    bool operator==(const Task&) const = default;
+};
+
+struct Interrupt {
+    /// After its handler.
+    std::string name;
+    /// The architecture's name and number for it, such as "SysTick" and 15.
+    std::string source;
+    std::uint32_t number = 0;
+    std::uint64_t count = 0;
+    /// From entry to return, without the interrupts nested in it and without sleep.
+    Figures duration;
+    /// From one entry to the next. The jitter is `max - min`.
+    Figures period;
+    /// From the request to the handler's first instruction.
+    Figures latency;
+
+    bool operator==(const Interrupt&) const = default;
+};
+
+struct MaskedStretch {
+    Cycles cycles = 0;
+    /// The instruction that began it.
+    Address address = 0;
+
+    bool operator==(const MaskedStretch&) const = default;
+};
+
+struct SystemFigures {
+    /// The share of the time, from 0 to 1, spent neither asleep nor in a kernel's idle task.
+    double load = 0;
+    std::optional<MaskedStretch> longest_masked;
+    /// Of the stack in use at reset, with the handlers that ran on it.
+    StackPeak stack;
+
+    bool operator==(const SystemFigures&) const = default;
+};
+
 /// Where the cycles went since the figures were last reset. In each list of rows, self adds up to `cycles`.
 struct Profile {
     Cycles cycles = 0;
@@ -57,6 +142,12 @@ struct Profile {
     std::vector<Row> modules;
     std::vector<Row> ranges;
     std::vector<InstructionCost> instruction_costs;
+    /// Their self adds up to `cycles` too.
+    std::vector<CallPath> call_paths;
+    /// In the order in which they first ran. Tasks, interrupts and `<idle>` add up to `cycles`.
+    std::vector<Task> tasks;
+    std::vector<Interrupt> interrupts;
+    SystemFigures system;
 
     bool operator==(const Profile&) const = default;
 };
