@@ -1,0 +1,8 @@
+find_package(CLI11 REQUIRED)
+
+# The options that everycycle-gui takes too.
+add_library(everycycle_options STATIC)
+everycycle_sources(everycycle_options options)
+target_include_directories(everycycle_options PUBLIC .)
+target_link_libraries(everycycle_options PUBLIC everycycle_analyzer CLI11::CLI11)
+target_compile_definitions(everycycle_options PRIVATE EVERYCYCLE_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "run.hpp"
+
+#include <string>
+
+namespace everycycle::analyzer {
+
+/// "parse (lexer.c:42)", or the address where no more is known.
+std::string describe_location(Architecture architecture, const Location& location);
+/// One line that says why and where the run stopped.
+std::string describe_stop(const Run& run);
+/// It exited with another code than 0, faulted or stalled.
+bool firmware_failed(const Stop& stop);
+
+} // namespace everycycle::analyzer

@@ -1,0 +1,77 @@
+#include "options/options.hpp"
+
+#include "command/quantities.hpp"
+#include "options/parsed.hpp"
+#include "report/text.hpp"
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+namespace everycycle::cli {
+namespace {
+
+void add_target_options(CLI::App& app, analyzer::SessionOptions& session) {
+    app.add_option("--target", session.target, "Chip or core (see 'everycycle targets'); default: from the firmware")
+        ->type_name("NAME|FILE.toml");
+    add_parsed(app, "--symbols", "FILE", "Map or debug file for a HEX or BIN image; default: found beside it",
+               [&](const std::string& text) { session.symbols = text; });
+    add_repeated(app, "--load", "FILE[@ADDRESS]", "A further image, such as a bootloader",
+                 [&](const std::string& text) { session.further_images.push_back(analyzer::parse_image_file(text)); });
+    add_parsed(app, "--clock", "RATE", "The crystal, or the core clock of a generic target, such as 8MHz",
+               [&](const std::string& text) { session.clock = analyzer::parse_frequency(text); });
+    app.add_option_function<int>(
+           "--flash-wait", [&](int states) { session.flash_wait = static_cast<std::uint8_t>(states); },
+           "Flash wait states, whatever the firmware programs")
+        ->check(CLI::Range(0, 15).description(""))
+        ->type_name("0..15");
+    app.add_flag("--strict", session.strict, "Stop rather than assume anything about hardware that is not modelled");
+    add_parsed(app, "--svd", "FILE", "The maker's register description, for names and reset values",
+               [&](const std::string& text) { session.svd = text; });
+    add_repeated(app, "--stub", "FUNCTION[=RESULT[,CYCLES]]", "Return from a function at once instead of running it",
+                 [&](const std::string& text) { session.stubs.push_back(analyzer::parse_stub(text)); });
+    add_choice(app, "--engine", session.engine,
+               {{"native", sim::EngineChoice::Native}, {"unicorn", sim::EngineChoice::Unicorn}},
+               "Cortex-M engine; default: native where the host allows");
+    add_parsed(app, "--host-folder", "FOLDER", "The one folder whose files semihosting may open; default: none",
+               [&](const std::string& text) { session.host_folder = text; })
+        ->check(CLI::Validator(CLI::ExistingDirectory).description(""));
+}
+
+} // namespace
+
+CLI::Option* add_run_options(CLI::App& app, RunOptions& options) {
+    CLI::Option* firmware =
+        add_parsed(app, "FIRMWARE", "FILE[@ADDRESS]", "ELF, Intel HEX, raw binary or Keil OMF file",
+                   [&](const std::string& text) { options.session.firmware = analyzer::parse_image_file(text); });
+    add_target_options(app, options.session);
+    add_parsed(app, "--for", "DURATION", "How long to simulate, such as 2s, 500ms or 1000000cycles",
+               [&](const std::string& text) { options.session.limit = analyzer::parse_duration(text); });
+    add_repeated(app, "-c,--command", "COMMAND", "A µVision command; 'HELP' lists them",
+                 [&](const std::string& text) { options.commands.emplace_back(text); });
+    add_repeated(app, "--script", "FILE", "A file of µVision commands",
+                 [&](const std::string& text) { options.commands.emplace_back(std::filesystem::path(text)); });
+    return firmware;
+}
+
+std::optional<ExitStatus> parse_arguments(CLI::App& app, int argc, const char* const* argv) {
+    app.set_version_flag("--version", app.get_name() + " " EVERYCYCLE_VERSION);
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+        app.exit(request);
+        return ExitStatus::Success;
+    } catch (const CLI::ParseError& error) {
+        fmt::print(stderr, "{}: {}\nRun with --help for the options.\n", app.get_name(),
+                   analyzer::printable(error.what()));
+        return ExitStatus::BadInput;
+    }
+    return std::nullopt;
+}
+
+std::optional<ExitStatus> parse_window_arguments(int argc, const char* const* argv, RunOptions& options) {
+    CLI::App app("The everycycle window. FIRMWARE may also be a saved run.", "everycycle-gui");
+    add_run_options(app, options);
+    return parse_arguments(app, argc, argv);
+}
+
+} // namespace everycycle::cli
