@@ -19,14 +19,6 @@ struct TargetSummary {
     Hertz clock;
 };
 
-/// An address as a person wants to read it. The texts are empty where nothing is known.
-struct Location {
-    Address address = 0;
-    std::string function;
-    std::string file;
-    std::uint32_t line = 0;
-};
-
 struct Assumption {
     std::string text;
     std::optional<Location> location;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "machine/core.hpp"
+#include "program/loader.hpp"
 #include "run.hpp"
 
 #include <functional>
@@ -13,11 +14,6 @@ namespace everycycle::analyzer {
 
 /// Simulated time, or cycles.
 using Duration = std::variant<Picoseconds, Cycles>;
-
-struct ImageFile {
-    std::filesystem::path path;
-    std::optional<Address> address;
-};
 
 /// Stands in for a function whose hardware is absent.
 struct StubOption {

@@ -8,6 +8,7 @@ function(everycycle_test folder)
   everycycle_sources(${name} ${folder})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   target_include_directories(${name} PRIVATE .)
+  target_compile_definitions(${name} PRIVATE EVERYCYCLE_SAMPLES_DIR="${PROJECT_BINARY_DIR}/samples")
   # Optimising the tests' own code would cost more time than it saves.
   target_compile_options(${name} PRIVATE -O0)
   target_link_libraries(${name} PRIVATE GTest::gmock_main rapidcheck ${ARGN})

@@ -5,7 +5,9 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace everycycle::analyzer {
@@ -57,12 +59,44 @@ struct Symbol {
     std::uint32_t size = 0;
 };
 
-/// All that a firmware file says, whatever its format.
+/// Code that the compiler copied from another function into the one that holds it.
+struct InlinedCode {
+    AddressRange range;
+    /// Index into `Program::inlined_functions`: the innermost one, where they nest.
+    std::uint32_t function = 0;
+};
+
+struct InlinedFunction {
+    std::string name;
+    std::optional<SourceLine> source;
+};
+
+/// Where the members of a named struct lie, for reading a kernel's data.
+struct StructLayout {
+    struct Member {
+        std::string name;
+        std::uint32_t offset = 0;
+    };
+    std::string name;
+    std::uint32_t size = 0;
+    std::vector<Member> members;
+};
+
+/// An address as a person wants to read it. The texts are empty where nothing is known.
+struct Location {
+    Address address = 0;
+    std::string function;
+    std::string file;
+    std::uint32_t line = 0;
+};
+
+/// All that a firmware file says, whatever its format. Names and paths are valid UTF-8 without control characters.
 struct Program {
     std::filesystem::path path;
     Architecture architecture = Architecture::Unknown;
     /// A raw binary that was given no address: its one segment belongs at the start of the target's flash.
     bool floating = false;
+    /// In address order, without overlaps.
     std::vector<Segment> segments;
     /// Writable memory that the file says it uses.
     std::vector<AddressRange> ram;
@@ -79,8 +113,17 @@ struct Program {
     std::vector<std::string> files;
     /// In address order, without overlaps.
     std::vector<LineRow> lines;
+    /// In address order, without overlaps.
+    std::vector<InlinedCode> inlined;
+    std::vector<InlinedFunction> inlined_functions;
+    std::vector<StructLayout> structs;
 
     [[nodiscard]] std::optional<SourceLine> line_at(Address address) const;
+    /// The image's bytes from `address` to the end of their segment. Empty where the image has none.
+    [[nodiscard]] std::span<const std::uint8_t> bytes_at(Address address) const;
+    /// The little-endian word that the image holds there.
+    [[nodiscard]] std::optional<std::uint32_t> word_at(Address address) const;
+    [[nodiscard]] std::optional<std::uint32_t> member_offset(std::string_view type, std::string_view member) const;
 };
 
 } // namespace everycycle::analyzer

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "program/program.hpp"
+
+namespace everycycle::analyzer {
+
+/// Answers questions about a program, which must outlive it. Build it once and keep it.
+///
+/// A name is a function's or symbol's own, an alias, or a C++ function's without its parameters or its outer scopes.
+/// Its case matters only where it tells two names apart. "uart.c:init" or "\\uart\init" picks one of several statics.
+class Lookup {
+public:
+    /// A stretch of addresses, and the index in `Program::functions` of its owner.
+    struct Span {
+        AddressRange range;
+        std::uint32_t function = 0;
+    };
+    /// A function or a symbol; exactly one pointer is set.
+    struct Named {
+        Address address = 0;
+        const Function* function = nullptr;
+        const Symbol* symbol = nullptr;
+    };
+
+    explicit Lookup(const Program& program);
+
+    /// The extents of all functions, in address order.
+    [[nodiscard]] std::span<const Span> spans() const { return spans_; }
+    [[nodiscard]] const Function* function_at(Address address) const;
+    /// The variable that holds the address, or a label right at it.
+    [[nodiscard]] const Symbol* symbol_at(Address address) const;
+    [[nodiscard]] Location locate(Address address) const;
+
+    /// Empty if nothing has the name. Throws InputError if several things do.
+    [[nodiscard]] std::optional<Named> find(std::string_view name) const;
+    /// These throw InputError for an unknown name too, with "did you mean".
+    [[nodiscard]] Named resolve(std::string_view name) const;
+    [[nodiscard]] const Function& function(std::string_view name) const;
+    /// The first address of a line, or of the next line that has code. `file` is the end of a path, with or without
+    /// its extension. Throws InputError.
+    [[nodiscard]] Address address_of_line(std::string_view file, std::uint32_t line) const;
+    /// Takes "0x8000130", "main" or "main.c:42". Throws InputError.
+    [[nodiscard]] Address address_of(std::string_view text) const;
+
+private:
+    const Program* program_;
+    std::vector<Span> spans_;
+};
+
+} // namespace everycycle::analyzer

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace everycycle::analyzer {
+
+/// The text as valid UTF-8, with U+FFFD in place of each stray byte and control character.
+std::string printable(std::string_view text);
+
+/// Only ASCII letters change.
+std::string lower_case(std::string_view text);
+bool equal_ignoring_case(std::string_view a, std::string_view b);
+
+/// A path from any system with forward slashes, and without "." or a ".." that can be resolved.
+std::string normal_path(std::string_view path);
+/// What follows the last forward slash.
+std::string_view base_name(std::string_view path);
+/// How many whole parts two paths with forward slashes share at their ends, ignoring case.
+std::size_t shared_path_suffix(std::string_view a, std::string_view b);
+
+/// To append to a message: "; did you mean 'a' or 'b'?", or nothing if no candidate is near the word.
+std::string did_you_mean(std::string_view word, std::span<const std::string_view> candidates);
+
+} // namespace everycycle::analyzer
