@@ -91,6 +91,8 @@ enum class Op : std::uint8_t {
     // imm is the encoding's immediate. Mrs writes d and Msr reads n, with SYSm in imm and the mask in `amount`.
     // Cps has the bits disable, 0, 0, I, F in imm.
     Svc, Bkpt, Wfi, Wfe, Sev, Cps, Mrs, Msr,
+    /// Stands for the whole of a function that the user has stubbed. Its other fields are those of BX LR.
+    Stub,
     /// TT and its variants: d from the address in n.
     TestTarget,
 

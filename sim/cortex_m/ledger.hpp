@@ -7,6 +7,7 @@
 #include "machine/machine.hpp"
 
 #include <unordered_map>
+#include <utility>
 
 namespace everycycle::sim::cortex_m {
 
@@ -20,13 +21,21 @@ struct Outcome {
     std::uint32_t rm = 0;
 };
 
+/// The event that an instruction writes to the trace, if any.
+std::optional<TraceKind> trace_kind(Flow flow, bool taken, bool changes_cell);
+/// The cause that `Timing::operand_cycles` is booked to.
+Cause operand_cause(const Instruction& instruction);
+/// The address of the flash line that an instruction is the first to need in straight-line code, if there is one.
+std::optional<Address> line_entered(const Instruction& instruction, unsigned line_bytes);
+
 /// Fetches instructions and accounts for them: time, cost by address, and the trace.
 class Ledger {
 public:
     Ledger(Machine& machine, Registers& registers);
 
     [[nodiscard]] const Features& features() const { return features_; }
-    [[nodiscard]] Instruction fetch(Address address, ItState it) const;
+    /// Decodes what is there now. The result holds until the next fetch of that address.
+    const Instruction& fetch(Address address, ItState it) { return site_at(address, it).instruction; }
 
     /// Books an instruction whose effects are done, and moves the PC and ITSTATE on. `next` is even. On arriving
     /// at a breakpoint it notes the fact and asks the scheduler for attention.
@@ -41,12 +50,14 @@ public:
     void charge(Address address, Cause cause, Cycles cycles);
 
     /// Says whether a breakpoint was reached since the last call, perhaps inside an IT block.
-    bool take_breakpoint();
+    bool take_breakpoint() { return std::exchange(breakpoint_reached_, false); }
+    /// For an engine that has come to a breakpoint without `retire`.
+    void reach_breakpoint();
 
     /// Returns true if it differs from the flash in force; the engine must then be invalidated.
     bool set_flash(FlashSpec flash);
     /// After the machine's partition or breakpoints have changed.
-    void observers_changed();
+    void observers_changed() { ++generation_; }
 
     [[nodiscard]] const Timing& timing() const { return *timing_; }
     /// Reset it to its default when an exception is entered or left.
@@ -54,14 +65,39 @@ public:
     FlashCache& flash_cache() { return flash_cache_; }
     BranchPredictor& predictor() { return predictor_; }
 
-    InstructionCost& cost_at(Address address);
+    InstructionCost& cost_at(Address address) { return entry_for(address).cost; }
     [[nodiscard]] std::vector<InstructionCost> costs() const;
     void clear_costs();
 
 private:
-    struct Site;
-    Site& site_of(const Instruction& instruction);
+    /// What is known of one address, so that executing it again looks nothing up.
+    struct Site {
+        Instruction instruction;
+        const Memory* memory = nullptr;
+        InstructionCost cost;
+        AddressRange cell;
+        bool breakpoint = false;
+        /// The `generation_` that `cell`, `breakpoint` and `last` belong to.
+        std::uint32_t generation = 0;
+
+        /// The timing automaton's last step from here.
+        struct Transition {
+            TimingState from;
+            Facts facts;
+            Address next_address = 0;
+            std::uint32_t next_bits = 0;
+            Step step;
+        };
+        std::optional<Transition> last;
+    };
+
+    Site& entry_for(Address address);
+    Site& site_at(Address address, ItState it);
+    void decode_into(Site& site, Address address, ItState it) const;
+    const Step& step_of(Site& site, const Instruction& instruction, const Facts& facts, const Instruction& next);
     void book(Site& site, const Instruction& instruction, const Outcome& outcome, const Instruction& next);
+    void book_cached_flash(Site& site, const Instruction& instruction, const Outcome& outcome);
+    void spend(Site& site, Cause cause, Cycles cycles);
 
     Machine& machine_;
     Registers& registers_;
@@ -71,7 +107,15 @@ private:
     TimingState state_;
     FlashCache flash_cache_;
     BranchPredictor predictor_;
-    std::unordered_map<Address, InstructionCost> costs_;
+
+    std::unordered_map<Address, Site> sites_;
+    /// A direct-mapped cache in front of `sites_`.
+    std::vector<Site*> recent_;
+    std::uint32_t generation_ = 1;
+    bool breakpoint_reached_ = false;
+    /// What `advance_to_access` has already put on the clock, and for which instruction.
+    Cycles prepaid_ = 0;
+    Address prepaid_for_ = 0;
 };
 
 } // namespace everycycle::sim::cortex_m

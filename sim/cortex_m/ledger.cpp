@@ -1,0 +1,254 @@
+#include "cortex_m/ledger.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace everycycle::sim::cortex_m {
+
+namespace {
+
+constexpr std::size_t recent_sites = 8192;
+/// Several times the largest microcontroller firmware. Only a program counter that has run away gets there.
+constexpr std::size_t most_sites = std::size_t{1} << 20;
+constexpr std::uint32_t bx_lr = 0x4770;
+
+/// The peripheral, device and system regions of the default memory map never execute.
+bool executable(Address address) { return address < 0x40000000 || (address >= 0x60000000 && address < 0xA0000000); }
+
+std::uint16_t halfword_at(const Memory& memory, Address address) {
+    std::uint16_t halfword = 0;
+    std::memcpy(&halfword, memory.at(address), sizeof halfword);
+    return halfword;
+}
+
+std::optional<std::uint32_t> bits_at(const Memory* memory, Address address) {
+    if (memory == nullptr || !memory->holds(address, 2)) {
+        return std::nullopt;
+    }
+    const std::uint32_t first = halfword_at(*memory, address);
+    if (!starts_wide(static_cast<std::uint16_t>(first))) {
+        return first;
+    }
+    return memory->holds(address, 4) ? std::optional{first << 16U | halfword_at(*memory, address + 2)} : std::nullopt;
+}
+
+bool is_flash(const Memory* memory) { return memory != nullptr && memory->kind == MemoryKind::Flash; }
+
+} // namespace
+
+std::optional<TraceKind> trace_kind(Flow flow, bool taken, bool changes_cell) {
+    if (taken && flow == Flow::Call) {
+        return TraceKind::Call;
+    }
+    if (taken && flow == Flow::Return) {
+        return TraceKind::Return;
+    }
+    return changes_cell ? std::optional{taken ? TraceKind::Jump : TraceKind::FallThrough} : std::nullopt;
+}
+
+Cause operand_cause(const Instruction& instruction) {
+    return instruction.timing == TimingClass::Divide ? Cause::Divide : Cause::Execution;
+}
+
+std::optional<Address> line_entered(const Instruction& instruction, unsigned line_bytes) {
+    const Address line = (instruction.end() - 1) & ~(line_bytes - 1);
+    return line >= instruction.address ? std::optional{line} : std::nullopt;
+}
+
+Ledger::Ledger(Machine& machine, Registers& registers)
+    : machine_(machine), registers_(registers), features_(features_of(machine.spec())),
+      flash_cache_(machine.arena(), machine.bus().memories()), predictor_(machine.arena()), recent_(recent_sites) {
+    set_flash(machine.spec().flash);
+}
+
+Ledger::Site& Ledger::entry_for(Address address) {
+    Site*& recent = recent_[address / 2 % recent_sites];
+    if (recent == nullptr || recent->cost.address != address) {
+        const auto [entry, is_new] = sites_.try_emplace(address);
+        recent = &entry->second;
+        if (is_new) {
+            recent->cost.address = address;
+            recent->memory = executable(address) ? machine_.bus().memory_at(address) : nullptr;
+            decode_into(*recent, address, {});
+            if (sites_.size() > most_sites) {
+                machine_.stop(
+                    {.reason = StopReason::Fault,
+                     .address = address,
+                     .message = "execution ran through more than the limit of 1,048,576 different instructions"});
+            }
+        }
+    }
+    return *recent;
+}
+
+Ledger::Site& Ledger::site_at(Address address, ItState it) {
+    Site& site = entry_for(address);
+    if (site.instruction.it != it || bits_at(site.memory, address).value_or(0) != site.instruction.bits) {
+        decode_into(site, address, it);
+    }
+    if (site.generation != generation_) {
+        site.generation = generation_;
+        site.cell = machine_.partition().cell_at(address);
+        site.breakpoint = machine_.breakpoints().contains(address);
+        site.last.reset();
+    }
+    return site;
+}
+
+void Ledger::decode_into(Site& site, Address address, ItState it) const {
+    const auto& stubs = machine_.spec().stubs;
+    const std::optional<std::uint32_t> bits = bits_at(site.memory, address);
+    site.last.reset();
+    if (std::ranges::any_of(stubs, [&](const auto& stub) { return stub.entry == address; })) {
+        site.instruction = decode(address, bx_lr, {}, features_);
+        site.instruction.op = Op::Stub;
+        site.instruction.bits = bits.value_or(0);
+    } else if (bits) {
+        site.instruction = decode(address, *bits, it, features_);
+    } else {
+        site.instruction = {.address = address, .op = Op::FetchFault, .it = it};
+    }
+}
+
+const Step& Ledger::step_of(Site& site, const Instruction& instruction, const Facts& facts, const Instruction& next) {
+    auto& last = site.last;
+    if (!last || last->from != state_ || last->facts != facts || last->next_address != next.address ||
+        last->next_bits != next.bits) {
+        last = {state_, facts, next.address, next.bits, timing_->step(state_, instruction, facts, next)};
+    }
+    return last->step;
+}
+
+void Ledger::retire(const Instruction& instruction, const Outcome& outcome, Address next) {
+    // A copy, because a store may have rewritten the instruction that the caller refers to.
+    const Instruction done = instruction;
+    Site& site = site_at(done.address, done.it);
+    const Site& following = site_at(next, done.it_after());
+    const bool taken = done.flow != Flow::Straight && outcome.facts.executed;
+
+    book(site, done, outcome, following.instruction);
+    if (taken && flash_cache_.active() && is_flash(following.memory)) {
+        spend(site, Cause::FlashWait, flash_cache_.fetch(*following.memory, next, machine_.now()));
+    }
+    registers_.r[pc_reg] = next;
+    registers_.it = done.it_after();
+
+    if (const auto kind = trace_kind(done.flow, taken, !site.cell.contains(next))) {
+        machine_.trace().record({.cycle = machine_.now(),
+                                 .to = next,
+                                 .link = *kind == TraceKind::Call ? done.end() : 0,
+                                 .sp = registers_.r[sp_reg],
+                                 .kind = *kind});
+    }
+    if (following.breakpoint) {
+        reach_breakpoint();
+    }
+}
+
+void Ledger::retire_exception_return(const Instruction& instruction, const Outcome& outcome) {
+    static constexpr Instruction nowhere{.address = 0xFFFFFFF0, .op = Op::FetchFault};
+    book(site_at(instruction.address, instruction.it), instruction, outcome, nowhere);
+}
+
+void Ledger::book(Site& site, const Instruction& instruction, const Outcome& outcome, const Instruction& next) {
+    const Facts& facts = outcome.facts;
+    const Step& step = step_of(site, instruction, facts, next);
+    const Cycles total = step.cycles.total();
+    // The access itself may have changed the flash's timing, and so the price.
+    const Cycles paid = std::exchange(prepaid_, 0);
+    site.cost.cycles.add(step.cycles);
+    site.cost.cycles[Cause::LoadStore] += paid - std::min(paid, total);
+    machine_.scheduler().advance(total - std::min(paid, total));
+    state_ = step.state;
+
+    const bool taken = instruction.flow != Flow::Straight && facts.executed;
+    ++site.cost.executions;
+    site.cost.taken += taken ? 1 : 0;
+
+    if (facts.executed && timing_->depends_on_operands(instruction)) {
+        spend(site, operand_cause(instruction), timing_->operand_cycles(instruction.op, outcome.rn, outcome.rm));
+    }
+    if (flash_cache_.active()) {
+        book_cached_flash(site, instruction, outcome);
+    }
+    if (step.misprediction != 0 && predictor_.mispredicts(instruction.address, taken)) {
+        spend(site, Cause::BranchRefill, step.misprediction);
+    }
+}
+
+void Ledger::book_cached_flash(Site& site, const Instruction& instruction, const Outcome& outcome) {
+    const unsigned line_bytes = flash_cache_.line_bytes();
+    const std::optional<Address> entered = line_entered(instruction, line_bytes);
+    if (entered && is_flash(site.memory) && site.memory->range.contains(*entered)) {
+        spend(site, Cause::FlashWait, flash_cache_.fetch(*site.memory, *entered, machine_.now()));
+    }
+    const Memory* data = outcome.facts.memory;
+    if (outcome.facts.executed && instruction.transfers() && !instruction.stores() && is_flash(data)) {
+        const std::uint64_t last =
+            std::min<std::uint64_t>(std::uint64_t{outcome.data_address} + instruction.size - 1, data->range.last);
+        for (std::uint64_t line = std::max(outcome.data_address & ~(line_bytes - 1), data->range.first); line <= last;
+             line += line_bytes) {
+            spend(site, Cause::FlashWait, flash_cache_.read(*data, static_cast<Address>(line), machine_.now()));
+        }
+    }
+}
+
+void Ledger::spend(Site& site, Cause cause, Cycles cycles) {
+    site.cost.cycles[cause] += cycles;
+    machine_.scheduler().advance(cycles);
+}
+
+void Ledger::advance_to_access(const Instruction& instruction, const Facts& facts) {
+    // A load into the PC has no price until its target is known.
+    if (instruction.flow == Flow::Straight && prepaid_ == 0) {
+        const Instruction& next = fetch(instruction.end(), instruction.it_after());
+        prepaid_ = step_of(site_at(instruction.address, instruction.it), instruction, facts, next).cycles.total();
+        prepaid_for_ = instruction.address;
+        machine_.scheduler().advance(prepaid_);
+    }
+    machine_.scheduler().run_due();
+}
+
+void Ledger::charge(Address address, Cause cause, Cycles cycles) {
+    if (prepaid_ != 0) {
+        cost_at(prepaid_for_).cycles[Cause::LoadStore] += std::exchange(prepaid_, 0);
+    }
+    spend(entry_for(address), cause, cycles);
+}
+
+void Ledger::reach_breakpoint() {
+    breakpoint_reached_ = true;
+    machine_.scheduler().request_attention();
+}
+
+bool Ledger::set_flash(FlashSpec flash) {
+    flash.wait_states = machine_.spec().forced_flash_wait.value_or(flash.wait_states);
+    if (timing_ && flash == flash_) {
+        return false;
+    }
+    flash_ = flash;
+    timing_ = make_timing(machine_.spec(), flash, machine_.bus().memories());
+    flash_cache_.configure(flash);
+    state_ = {};
+    ++generation_;
+    return true;
+}
+
+std::vector<InstructionCost> Ledger::costs() const {
+    std::vector<InstructionCost> costs;
+    for (const auto& [address, site] : sites_) {
+        if (site.cost != InstructionCost{.address = address}) {
+            costs.push_back(site.cost);
+        }
+    }
+    std::ranges::sort(costs, {}, &InstructionCost::address);
+    return costs;
+}
+
+void Ledger::clear_costs() {
+    for (auto& [address, site] : sites_) {
+        site.cost = {.address = address};
+    }
+}
+
+} // namespace everycycle::sim::cortex_m
