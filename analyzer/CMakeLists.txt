@@ -2,3 +2,8 @@ add_library(everycycle_analyzer STATIC)
 everycycle_sources(everycycle_analyzer .)
 target_include_directories(everycycle_analyzer PUBLIC .)
 target_link_libraries(everycycle_analyzer PUBLIC everycycle_sim PRIVATE Threads::Threads)
+
+find_package(tomlplusplus REQUIRED)
+target_link_libraries(everycycle_analyzer PRIVATE tomlplusplus::tomlplusplus)
+include(${PROJECT_SOURCE_DIR}/targets/Embed.cmake)
+everycycle_embed_targets(everycycle_analyzer)

@@ -1,0 +1,83 @@
+#include "cortex_m/core.hpp"
+#include "target/cortex_m/core_choice.hpp"
+#include "target/cortex_m/memory_fit.hpp"
+
+#include <algorithm>
+
+namespace everycycle::analyzer {
+namespace {
+
+sim::CortexMSpec read_cortex_m(const Settings& table, sim::CoreModel core) {
+    using enum sim::CoreModel;
+    using Fpu = sim::CortexMSpec::Fpu;
+    const bool armv6m = core == CortexM0 || core == CortexM0Plus;
+    const unsigned most_bits = armv6m || core == CortexM23 ? 2 : 8;
+    const unsigned most_interrupts = armv6m ? 32 : 240;
+    sim::CortexMSpec spec{
+        .priority_bits = static_cast<std::uint8_t>(table.number_or("priority_bits", most_bits, 2, most_bits)),
+        .interrupts = static_cast<std::uint16_t>(table.number_or("interrupts", most_interrupts, 1, most_interrupts)),
+        .bit_banding = table.flag_or("bit_banding", false)};
+    if (const Settings* fpu = table.find("fpu")) {
+        spec.fpu = static_cast<Fpu>(fpu->choice({"none", "single", "double"}));
+        const Fpu most = core == CortexM7                        ? Fpu::Double
+                         : core == CortexM4 || core == CortexM33 ? Fpu::Single
+                                                                 : Fpu::None;
+        if (spec.fpu > most) {
+            fpu->fail("this core cannot have such an FPU");
+        }
+    }
+    return spec;
+}
+
+class CortexMPlatform final : public Platform {
+public:
+    explicit CortexMPlatform(Program& program) : image_(program) {}
+
+    std::optional<TargetChoice> recognise() override {
+        if (image_.program().architecture != Architecture::CortexM && !image_.has_vector_table()) {
+            return std::nullopt;
+        }
+        image_.place(std::nullopt);
+        return choose_core(image_);
+    }
+
+    void prepare(Target& target, const BoardOptions& /*options*/) override {
+        sim::MachineSpec& spec = target.spec;
+        const Settings* options = target.settings.find("cortex_m");
+        spec.cortex_m = read_cortex_m(options != nullptr ? *options : Settings{}, spec.core);
+
+        const auto flash = std::ranges::find(spec.memories, sim::MemoryKind::Flash, &sim::MemorySpec::kind);
+        image_.place(flash != spec.memories.end() ? std::optional(flash->range.first) : std::nullopt);
+        spec.cortex_m.vector_table = image_.vector_table();
+        if (target.fits_image) {
+            fit_memory(spec, image_);
+        } else {
+            check_fit(target, image_);
+        }
+    }
+
+    std::unique_ptr<sim::Core> make_core(sim::Machine& machine, sim::Terminals& /*terminals*/) override {
+        return sim::cortex_m::make_core(machine);
+    }
+
+    void populate(const Target& /*target*/, sim::Machine& machine, sim::Terminals& /*terminals*/) override {
+        for (const Segment& segment : image_.program().segments) {
+            machine.bus().load(segment.address, segment.bytes);
+        }
+    }
+
+    [[nodiscard]] std::string register_name(Address /*address*/) const override { return {}; }
+    [[nodiscard]] std::string exception_name(unsigned /*number*/) const override { return {}; }
+    [[nodiscard]] std::string input_hint() const override { return {}; }
+
+private:
+    CortexMImage image_;
+};
+
+} // namespace
+
+std::unique_ptr<Platform> make_cortex_m_platform(Program& program) {
+    return std::make_unique<CortexMPlatform>(program);
+}
+
+} // namespace everycycle::analyzer
