@@ -29,6 +29,15 @@ struct Figures {
 
 enum class RowKind : std::uint8_t { Code, Unspecified, Idle };
 
+/// How many passes took from `least` to `most` cycles.
+struct HistogramBin {
+    Cycles least = 0;
+    Cycles most = 0;
+    std::uint64_t passes = 0;
+
+    bool operator==(const HistogramBin&) const = default;
+};
+
 /// A function, a module or a range.
 struct Row {
     RowKind kind = RowKind::Code;
@@ -43,6 +52,11 @@ struct Row {
     Figures elapsed;
     /// Adds up to `self.total` in every row but `<idle>`.
     ByCause<Cycles> causes;
+    /// The inclusive cycles of the finished passes, in order and without empty bins. A bin is one cycle wide below 64,
+    /// and at most 1/32 of its value above.
+    std::vector<HistogramBin> histogram;
+    /// The cycle, counted from the start of the session, at which the first pass of `inclusive.max` cycles began.
+    Cycles slowest_start = 0;
 
     bool operator==(const Row&) const = default;
 };
@@ -58,13 +72,13 @@ struct Context {
     bool operator==(const Context&) const = default;
 };
 
-/// A function as reached through one chain of callers. A function is on a path once at most: a recursive call
-/// counts on the path of the pass that is already open.
+/// A function as reached through one chain of callers. Recursion is folded: a call from one function to another is
+/// on a path once at most, so a function may be on it twice, or once for each of its callers.
 struct CallPath {
     /// Index into `Profile::call_paths`, always of an earlier one. Empty at the root of a context.
     std::optional<std::uint32_t> caller;
     Context context;
-    /// Index into `Profile::functions`. Sleep is a path of `<idle>` below the function that slept.
+    /// Index into `Profile::functions`. Sleep is a path of `<idle>` at the root of the first task.
     std::uint32_t function = 0;
     std::uint64_t calls = 0;
     Cycles self = 0;

@@ -51,6 +51,8 @@ public:
     /// Each instruction that has run since `clear_costs`, in address order. With sleep, they add up to all cycles.
     [[nodiscard]] virtual std::vector<InstructionCost> costs() = 0;
     virtual void clear_costs() = 0;
+    /// The fixed number of bytes that the instruction there adds to the stack, or frees if negative. 0 for a call.
+    [[nodiscard]] virtual int stack_growth(Address /*instruction*/) const { return 0; }
 
     /// The architecture's name for a `TraceEvent::number`, such as "SysTick" or "IRQ 28".
     [[nodiscard]] virtual std::string exception_name(unsigned number) const = 0;

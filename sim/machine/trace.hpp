@@ -22,7 +22,8 @@ enum class TraceKind : std::uint16_t {
     /// `cycle` is the start of the entry sequence, `to` the handler, `link` the interrupted address, `sp` the
     /// interrupted code's stack pointer before anything was pushed. `number` names the exception.
     ExceptionEntry,
-    /// Follows an entry: `link` is the cycles from the request to the handler's first instruction.
+    /// Follows an entry: `link` is the cycles from the request to the handler's first instruction, `sp` the
+    /// handler's stack pointer, and `to` that of the interrupted code after its state was pushed.
     ExceptionLatency,
     /// `cycle` is the end of the return sequence; `to` and `sp` are those of the resumed code. `link` is what the
     /// task probe answered, or 0. A tail chain is an exit and an entry in one cycle.
@@ -42,6 +43,9 @@ enum class TraceKind : std::uint16_t {
     Reset,
     /// A debugger moved the program counter to `to`.
     Relocate,
+    /// An instruction made for that purpose loaded the stack pointer in use with `sp`. `number` is 1 if it sets up a
+    /// stack (MSR, MOV SP,#n), and 0 if it may only be adjusting one.
+    StackLoad,
 };
 
 struct TraceEvent {
