@@ -10,6 +10,7 @@
 namespace everycycle::sim {
 
 enum class Width : std::uint8_t { Byte = 1, Half = 2, Word = 4 };
+constexpr std::uint32_t mask_of(Width width) { return ~0U >> (32 - 8 * static_cast<unsigned>(width)); }
 
 /// Registers on the bus. Before an access the scheduler stands at its cycle and has run what was due.
 class Device {

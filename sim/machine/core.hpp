@@ -2,6 +2,7 @@
 
 #include "machine/costs.hpp"
 #include "machine/spec.hpp"
+#include "machine/stop.hpp"
 
 #include <optional>
 #include <span>
@@ -31,6 +32,10 @@ public:
     virtual void run(Cycles limit) = 0;
     /// As `run`, but to the next instruction boundary at the latest.
     virtual void step(Cycles limit) = 0;
+
+    /// The fault whose handler has been running for long without returning, if any. A run that reaches its
+    /// final limit in that state has failed.
+    [[nodiscard]] virtual std::optional<Stop> unresolved_fault() const { return std::nullopt; }
 
     /// The machine's partition or breakpoints have changed.
     virtual void observers_changed() = 0;

@@ -5,8 +5,8 @@
 
 namespace everycycle::sim {
 
-Event::Event(Scheduler& scheduler, std::function<void(Cycles)> action)
-    : scheduler_(scheduler), action_(std::move(action)) {}
+Event::Event(Scheduler& scheduler, std::function<void(Cycles)> action, Effect effect)
+    : scheduler_(scheduler), action_(std::move(action)), effect_(effect) {}
 
 Event::~Event() { cancel(); }
 
@@ -27,14 +27,20 @@ void Event::cancel() {
     }
 }
 
+bool Scheduler::has_lasting_event() const {
+    return std::ranges::any_of(queue_, [](const Event* event) { return event->effect_ == Event::Effect::Lasting; });
+}
+
 void Scheduler::arm(Cycles limit) { deadline_ = std::min(limit, next_event()); }
 
 void Scheduler::run_due() {
     while (next_event() <= now_) {
         Event& event = *queue_.back();
         queue_.pop_back();
-        event.action_(std::exchange(event.due_, never));
+        running_due_ = std::exchange(event.due_, never);
+        event.action_(running_due_);
     }
+    running_due_ = never;
 }
 
 } // namespace everycycle::sim

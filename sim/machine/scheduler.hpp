@@ -2,6 +2,7 @@
 
 #include "machine/units.hpp"
 
+#include <algorithm>
 #include <functional>
 #include <vector>
 
@@ -12,8 +13,16 @@ class Scheduler;
 /// Something that a device does at a future cycle. The device owns it.
 class Event {
 public:
+    /// Whether an event still matters once the core is stuck or asleep for good.
+    enum class Effect : std::uint8_t {
+        /// It may, as output that is still to be sent or a watchdog does: the machine has not halted.
+        Lasting,
+        /// Only through an interrupt, as the tick of a free-running timer.
+        InterruptOnly,
+    };
+
     /// The action is told the cycle that it was due, so that a periodic event does not drift.
-    Event(Scheduler& scheduler, std::function<void(Cycles due)> action);
+    Event(Scheduler& scheduler, std::function<void(Cycles due)> action, Effect effect = Effect::Lasting);
     ~Event();
     Event(const Event&) = delete;
     Event& operator=(const Event&) = delete;
@@ -28,6 +37,7 @@ private:
     friend class Scheduler;
     Scheduler& scheduler_;
     std::function<void(Cycles)> action_;
+    Effect effect_;
     Cycles due_ = never;
 };
 
@@ -37,9 +47,13 @@ public:
     [[nodiscard]] Cycles now() const { return now_; }
     void advance(Cycles cycles) { now_ += cycles; }
 
+    /// While an event runs, the cycle that it was due; otherwise `now()`.
+    [[nodiscard]] Cycles cause_time() const { return std::min(running_due_, now_); }
+
     [[nodiscard]] Cycles deadline() const { return deadline_; }
     /// The earliest event, or `never`.
     [[nodiscard]] Cycles next_event() const { return queue_.empty() ? never : queue_.back()->due_; }
+    [[nodiscard]] bool has_lasting_event() const;
 
     /// Ends the core's stretch at the next instruction boundary, e.g. because an interrupt became pending.
     void request_attention() { deadline_ = 0; }
@@ -53,6 +67,7 @@ private:
     friend class Event;
     Cycles now_ = 0;
     Cycles deadline_ = 0;
+    Cycles running_due_ = never;
     /// Latest first, so that the next event leaves from the back.
     std::vector<Event*> queue_;
 };

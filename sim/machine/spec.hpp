@@ -56,6 +56,8 @@ struct CortexMSpec {
     std::uint8_t priority_bits = 8;
     std::uint16_t interrupts = 240;
     bool bit_banding = false;
+    /// Cycles in a tick of SysTick's reference clock; 0 where there is none.
+    std::uint8_t systick_divider = 0;
     /// VTOR after a reset.
     Address vector_table = 0;
 };
