@@ -7,3 +7,7 @@ find_package(tomlplusplus REQUIRED)
 target_link_libraries(everycycle_analyzer PRIVATE tomlplusplus::tomlplusplus)
 include(${PROJECT_SOURCE_DIR}/targets/Embed.cmake)
 everycycle_embed_targets(everycycle_analyzer)
+
+pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw)
+find_library(EVERYCYCLE_LIBIBERTY iberty REQUIRED)
+target_link_libraries(everycycle_analyzer PRIVATE PkgConfig::libdw ${EVERYCYCLE_LIBIBERTY})

@@ -1,21 +1,22 @@
 #include "program/program.hpp"
 
+#include "program/overlaps.hpp"
+
 #include <algorithm>
 
 namespace everycycle::analyzer {
 
 std::optional<SourceLine> Program::line_at(Address address) const {
-    const auto row = std::ranges::lower_bound(lines, address, {}, [](const LineRow& each) { return each.range.last; });
-    return row != lines.end() && row->range.contains(address) ? std::optional{row->source} : std::nullopt;
+    const LineRow* row = item_at(lines, address);
+    return row != nullptr ? std::optional{row->source} : std::nullopt;
 }
 
 std::span<const std::uint8_t> Program::bytes_at(Address address) const {
-    for (const Segment& segment : segments) {
-        if (address >= segment.address && address - segment.address < segment.bytes.size()) {
-            return std::span{segment.bytes}.subspan(address - segment.address);
-        }
+    const auto segment = std::ranges::upper_bound(segments, address, {}, &Segment::end);
+    if (segment == segments.end() || address < segment->address) {
+        return {};
     }
-    return {};
+    return std::span{segment->bytes}.subspan(address - segment->address);
 }
 
 std::optional<std::uint32_t> Program::word_at(Address address) const {

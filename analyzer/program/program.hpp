@@ -18,6 +18,8 @@ enum class Architecture : std::uint8_t { Unknown, CortexM, Arm7, Mcs51 };
 struct Segment {
     Address address = 0;
     std::vector<std::uint8_t> bytes;
+
+    [[nodiscard]] std::uint64_t end() const { return address + std::uint64_t{bytes.size()}; }
 };
 
 struct SourceLine {
@@ -94,7 +96,7 @@ struct Location {
 struct Program {
     std::filesystem::path path;
     Architecture architecture = Architecture::Unknown;
-    /// A raw binary that was given no address: its one segment belongs at the start of the target's flash.
+    /// A raw binary whose address is not known: its one segment belongs at the start of the target's flash.
     bool floating = false;
     /// In address order, without overlaps.
     std::vector<Segment> segments;
@@ -108,6 +110,7 @@ struct Program {
     /// In the order of their entries.
     std::vector<Function> functions;
     std::vector<Module> modules;
+    /// In address order.
     std::vector<Symbol> symbols;
     /// Source paths as the build recorded them, with forward slashes.
     std::vector<std::string> files;
@@ -117,6 +120,8 @@ struct Program {
     std::vector<InlinedCode> inlined;
     std::vector<InlinedFunction> inlined_functions;
     std::vector<StructLayout> structs;
+    /// What loading assumed or had to leave out, as sentences for the report.
+    std::vector<std::string> notes;
 
     [[nodiscard]] std::optional<SourceLine> line_at(Address address) const;
     /// The image's bytes from `address` to the end of their segment. Empty where the image has none.

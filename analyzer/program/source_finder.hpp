@@ -1,9 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 namespace everycycle::analyzer {
@@ -22,12 +22,18 @@ public:
     [[nodiscard]] std::optional<std::filesystem::path> find(std::string_view recorded);
 
 private:
-    void index_folders();
-
-    std::filesystem::path firmware_folder_;
-    std::vector<std::filesystem::path> unindexed_folders_;
     /// By file name in lower case.
-    std::unordered_map<std::string, std::vector<std::filesystem::path>> files_;
+    using Index = std::multimap<std::string, std::filesystem::path>;
+    struct Folder {
+        std::filesystem::path path;
+        /// Made when it is first needed.
+        std::optional<Index> files;
+    };
+
+    static Index index(const std::filesystem::path& root);
+
+    /// In the order of the search.
+    std::vector<Folder> folders_;
 };
 
 } // namespace everycycle::analyzer

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,6 +15,18 @@ std::string printable(std::string_view text);
 /// Only ASCII letters change.
 std::string lower_case(std::string_view text);
 bool equal_ignoring_case(std::string_view a, std::string_view b);
+
+std::string_view trimmed(std::string_view text);
+/// Removes the text up to the first of the separators, and that one too, and gives the text.
+std::string_view take_until(std::string_view& text, std::string_view separators);
+/// As `take_until`, for a line that ends in LF, CR LF or CR.
+std::string_view take_line(std::string_view& text);
+std::string_view without_byte_order_mark(std::string_view text);
+
+/// The whole text as a number of 32 bits.
+std::optional<std::uint32_t> parse_digits(std::string_view text, int base);
+/// Hexadecimal after "0x", and otherwise decimal.
+std::optional<std::uint32_t> parse_address(std::string_view text);
 
 /// A path from any system with forward slashes, and without "." or a ".." that can be resolved.
 std::string normal_path(std::string_view path);

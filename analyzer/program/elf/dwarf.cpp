@@ -1,0 +1,285 @@
+#include "program/elf/dwarf.hpp"
+
+#include "machine/error.hpp"
+#include "program/demangle.hpp"
+#include "program/elf/line_program.hpp"
+#include "program/overlaps.hpp"
+#include "program/text.hpp"
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+#include <fmt/format.h>
+
+#include <map>
+#include <unordered_set>
+
+namespace everycycle::analyzer::elf {
+namespace {
+
+constexpr unsigned deepest_entry = 256;
+
+std::string_view text_attribute(Dwarf_Die& die, unsigned name) {
+    Dwarf_Attribute attribute;
+    return bounded_name(dwarf_formstring(dwarf_attr_integrate(&die, name, &attribute)));
+}
+
+std::optional<std::uint32_t> number_in(Dwarf_Attribute* attribute) {
+    Dwarf_Word value = 0;
+    return dwarf_formudata(attribute, &value) == 0 ? std::optional{static_cast<std::uint32_t>(value)} : std::nullopt;
+}
+
+std::optional<std::uint32_t> number_attribute(Dwarf_Die& die, unsigned name) {
+    Dwarf_Attribute attribute;
+    return number_in(dwarf_attr_integrate(&die, name, &attribute));
+}
+
+std::string_view function_name(Dwarf_Die& die) {
+    for (const unsigned attribute : {DW_AT_linkage_name, DW_AT_MIPS_linkage_name}) {
+        if (const std::string_view name = text_attribute(die, attribute); !name.empty()) {
+            return name;
+        }
+    }
+    return text_attribute(die, DW_AT_name);
+}
+
+std::vector<AddressRange> code_ranges(Dwarf_Die& die) {
+    std::vector<AddressRange> ranges;
+    Dwarf_Addr base = 0;
+    Dwarf_Addr start = 0;
+    Dwarf_Addr end = 0;
+    for (std::ptrdiff_t at = 0; (at = dwarf_ranges(&die, at, &base, &start, &end)) > 0;) {
+        // Assemblers leave the Thumb bit in.
+        if (start / 2 < end / 2 && end <= UINT32_MAX) {
+            ranges.push_back({static_cast<Address>(start) & ~1U, (static_cast<Address>(end) & ~1U) - 1});
+        }
+    }
+    return ranges;
+}
+
+std::optional<std::uint32_t> member_location(Dwarf_Die& member) {
+    Dwarf_Attribute attribute;
+    Dwarf_Op* operations = nullptr;
+    std::size_t count = 0;
+    // libdw gives the constant of later versions as DWARF 2's expression.
+    if (dwarf_getlocation(dwarf_attr(&member, DW_AT_data_member_location, &attribute), &operations, &count) == 0 &&
+        count == 1 && operations->atom == DW_OP_plus_uconst) {
+        return static_cast<std::uint32_t>(operations->number);
+    }
+    return std::nullopt;
+}
+
+template <typename Visitor> void for_each_child(Dwarf_Die& parent, Visitor visit) {
+    Dwarf_Die child;
+    int status = dwarf_child(&parent, &child);
+    for (; status == 0; status = dwarf_siblingof(&child, &child)) {
+        visit(child);
+    }
+    if (status < 0) {
+        throw InputError{dwarf_errmsg(-1)};
+    }
+}
+
+class DwarfReader {
+public:
+    DwarfReader(const ElfFile& file, std::span<const ElfSymbol> symbols, ProgramBuilder& builder)
+        : builder_{builder}, line_section_{file.section_bytes(".debug_line")} {
+        for (const auto& section : file.sections()) {
+            if (section) {
+                sections_.push_back(*section);
+            }
+        }
+        sections_ = without_overlaps(std::move(sections_));
+        for (const ElfSymbol& symbol : symbols) {
+            if (symbol.address == 0 && symbol.section != nullptr && symbol.kind == ElfSymbol::Kind::Function) {
+                names_at_zero_.insert(LinkerName{symbol.name}.stem);
+            }
+        }
+    }
+
+    void read_unit(Dwarf_Die& unit) {
+        const std::string_view producer = text_attribute(unit, DW_AT_producer);
+        if (info_.producer.empty() && producer.find("-mcpu=") != std::string_view::npos) {
+            info_.producer = producer;
+        }
+        unit_ = unit;
+        unit_file_.reset();
+        code_at_zero_.reset();
+        read_children(unit, 0);
+        read_lines();
+    }
+
+    DebugInfo finish() && { return std::move(info_); }
+
+private:
+    /// The linker moves what it discards to address 0 or 1, or to the top of the address space.
+    [[nodiscard]] bool is_live(Address start) const { return start != 0 && item_at(sections_, start) != nullptr; }
+
+    void read_children(Dwarf_Die& parent, unsigned depth) {
+        if (depth > deepest_entry) {
+            throw InputError{"its entries nest too deeply"};
+        }
+        for_each_child(parent, [&](Dwarf_Die& die) {
+            if (read_entry(die)) {
+                read_children(die, depth + 1);
+            }
+        });
+    }
+
+    /// True if its children may describe code.
+    bool read_entry(Dwarf_Die& die) {
+        switch (dwarf_tag(&die)) {
+        case DW_TAG_subprogram: return read_function(die);
+        case DW_TAG_inlined_subroutine: read_inlined(die); return true;
+        case DW_TAG_structure_type: read_struct(die); return true;
+        case DW_TAG_class_type:
+        case DW_TAG_union_type:
+        case DW_TAG_namespace:
+        case DW_TAG_lexical_block: return true;
+        default: return false;
+        }
+    }
+
+    bool read_function(Dwarf_Die& die) {
+        std::vector<AddressRange> extents = code_ranges(die);
+        if (extents.empty()) {
+            // An inline function's abstract entry can hold the code of its lambdas and local classes.
+            return dwarf_hasattr(&die, DW_AT_inline) != 0;
+        }
+        const std::string_view name = function_name(die);
+        if (extents.front().first == 0 && names_at_zero_.contains(name)) {
+            code_at_zero_ = extents.front();
+        } else if (!std::ranges::all_of(extents, [&](AddressRange range) { return is_live(range.first); })) {
+            return false;
+        }
+        if (!unit_file_) {
+            unit_file_ = file_in(unit_, text_attribute(unit_, DW_AT_name));
+        }
+        info_.functions.push_back({std::string{name}, std::move(extents), declaration(die), *unit_file_});
+        return true;
+    }
+
+    void read_inlined(Dwarf_Die& die) {
+        Program& program = builder_.program();
+        const std::string_view name = function_name(die);
+        const std::optional<SourceLine> source = declaration(die);
+        const auto [known, added] = inlined_indexes_.try_emplace(
+            {name, source ? source->file : 0, source ? source->line : 0}, program.inlined_functions.size());
+        if (added) {
+            program.inlined_functions.push_back({printable(LinkerName{name}.demangled()), source});
+        }
+        for (const AddressRange range : code_ranges(die)) {
+            if (is_live(range.first)) {
+                program.inlined.push_back({range, known->second});
+            }
+        }
+    }
+
+    void read_struct(Dwarf_Die& die) {
+        const std::string_view name = text_attribute(die, DW_AT_name);
+        if (name.empty() || dwarf_haschildren(&die) <= 0 || !struct_names_.insert(name).second) {
+            return;
+        }
+        StructLayout layout{printable(name), number_attribute(die, DW_AT_byte_size).value_or(0), {}};
+        for_each_child(die, [&](Dwarf_Die& member) {
+            if (const auto offset = dwarf_tag(&member) == DW_TAG_member ? member_location(member) : std::nullopt) {
+                layout.members.push_back({printable(text_attribute(member, DW_AT_name)), *offset});
+            }
+        });
+        builder_.program().structs.push_back(std::move(layout));
+    }
+
+    void read_lines() {
+        const auto offset = number_attribute(unit_, DW_AT_stmt_list);
+        if (!offset || *offset >= line_section_.size() || !line_programs_.insert(*offset).second) {
+            return;
+        }
+        run_line_program(line_section_.substr(*offset), [&](std::span<const LineRow> rows) {
+            const AddressRange whole{rows.front().range.first, rows.back().range.last};
+            if (!is_live(whole.first) && whole != code_at_zero_) {
+                return;
+            }
+            for (const auto& [range, source] : rows) {
+                // Line 0 is code that the compiler cannot trace to any line.
+                if (const auto file = source.line != 0 ? numbered_file(unit_.cu, source.file) : std::nullopt) {
+                    builder_.add_line({range, {*file, source.line}});
+                }
+            }
+        });
+    }
+
+    std::optional<SourceLine> declaration(Dwarf_Die& die) {
+        // After link-time optimisation the attribute belongs to another unit, and counts in that one's files.
+        Dwarf_Attribute attribute;
+        const auto number = number_in(dwarf_attr_integrate(&die, DW_AT_decl_file, &attribute));
+        const auto file = number ? numbered_file(attribute.cu, *number) : std::nullopt;
+        const auto line = number_attribute(die, DW_AT_decl_line);
+        return file && line ? std::optional{SourceLine{*file, *line}} : std::nullopt;
+    }
+
+    std::optional<std::uint32_t> numbered_file(Dwarf_CU* unit, std::uint32_t number) {
+        const auto [known, added] = files_.try_emplace({unit, number});
+        Dwarf_Die die;
+        Dwarf_Half version = 0;
+        Dwarf_Files* files = nullptr;
+        if (added && dwarf_cu_die(unit, &die, &version, nullptr, nullptr, nullptr, nullptr, nullptr) != nullptr &&
+            dwarf_getsrcfiles(&die, &files, nullptr) == 0) {
+            const std::string_view path = bounded_name(dwarf_filesrc(files, number, nullptr, nullptr));
+            if (!path.empty() && path != "???") {
+                known->second = file_in(die, path);
+            }
+        }
+        return known->second;
+    }
+
+    std::uint32_t file_in(Dwarf_Die& unit, std::string_view path) {
+        const std::string_view folder = text_attribute(unit, DW_AT_comp_dir);
+        const bool complete = path.starts_with('/') || path.starts_with('\\') || path.starts_with(folder);
+        return builder_.file(complete ? std::string{path} : fmt::format("{}/{}", folder, path));
+    }
+
+    ProgramBuilder& builder_;
+    std::string_view line_section_;
+    std::vector<Section> sections_;
+    /// Real functions at address 0, as in the tightly coupled memory of a Cortex-M7.
+    std::unordered_set<std::string_view> names_at_zero_;
+    DebugInfo info_;
+
+    std::map<std::pair<Dwarf_CU*, std::uint32_t>, std::optional<std::uint32_t>> files_;
+    std::map<std::tuple<std::string_view, std::uint32_t, std::uint32_t>, std::uint32_t> inlined_indexes_;
+    std::unordered_set<std::string_view> struct_names_;
+    std::unordered_set<std::uint32_t> line_programs_;
+
+    Dwarf_Die unit_{};
+    std::optional<std::uint32_t> unit_file_;
+    std::optional<AddressRange> code_at_zero_;
+};
+
+} // namespace
+
+DebugInfo read_dwarf(const ElfFile& file, std::span<const ElfSymbol> symbols, ProgramBuilder& builder) {
+    if (file.section_bytes(".debug_info").empty()) {
+        return {};
+    }
+    std::string damage;
+    const std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf{dwarf_begin_elf(file.handle(), DWARF_C_READ, nullptr),
+                                                        dwarf_end};
+    DwarfReader reader{file, symbols, builder};
+    Dwarf_CU* unit = nullptr;
+    Dwarf_Die die;
+    int status = -1;
+    while (dwarf && (status = dwarf_get_units(dwarf.get(), unit, &unit, nullptr, nullptr, &die, nullptr)) == 0) {
+        try {
+            reader.read_unit(die);
+        } catch (const InputError& error) {
+            damage = error.what();
+        }
+    }
+    if (status < 0 || !damage.empty()) {
+        builder.program().notes.push_back(
+            fmt::format("Source lines are missing: debug information cannot be read ({}).",
+                        damage.empty() ? dwarf_errmsg(-1) : damage));
+    }
+    return std::move(reader).finish();
+}
+
+} // namespace everycycle::analyzer::elf

@@ -1,0 +1,127 @@
+#include "program/elf/processor.hpp"
+
+#include "program/elf/cursor.hpp"
+#include "program/text.hpp"
+#include "program/vector_table.hpp"
+
+#include <algorithm>
+
+namespace everycycle::analyzer::elf {
+namespace {
+
+/// Tags of "Addenda to, and Errata in, the ABI for the Arm Architecture", section 3.3.
+enum AttributeTag : std::uint8_t {
+    FileScope = 1,
+    CpuRawName = 4,
+    CpuName = 5,
+    CpuArch = 6,
+    CpuArchProfile = 7,
+    FpArch = 10,
+    Compatibility = 32
+};
+
+struct BuildAttributes {
+    std::string_view cpu_name;
+    std::uint32_t arch = 0;
+    std::uint32_t profile = 0;
+    std::uint32_t fp_arch = 0;
+};
+
+BuildAttributes read_file_attributes(Cursor tags) {
+    BuildAttributes attributes;
+    while (!tags.empty()) {
+        const std::uint32_t tag = tags.varying();
+        const bool is_text = tag == CpuRawName || tag == CpuName || (tag > Compatibility && tag % 2 == 1);
+        const std::uint32_t number = is_text ? 0 : tags.varying();
+        const std::string_view text = is_text || tag == Compatibility ? tags.text() : "";
+        switch (tag) {
+        case CpuName: attributes.cpu_name = text; break;
+        case CpuArch: attributes.arch = number; break;
+        case CpuArchProfile: attributes.profile = number; break;
+        case FpArch: attributes.fp_arch = number; break;
+        default: break;
+        }
+    }
+    return attributes;
+}
+
+BuildAttributes read_build_attributes(std::string_view bytes) {
+    Cursor section{bytes, "the section .ARM.attributes"};
+    if (section.empty() || section.byte() != 'A') {
+        return {};
+    }
+    while (!section.empty()) {
+        Cursor vendor = section.take(section.fixed(4) - 4);
+        if (vendor.text() == "aeabi" && !vendor.empty() && vendor.byte() == FileScope) {
+            return read_file_attributes(vendor.take(vendor.fixed(4) - 5));
+        }
+    }
+    return {};
+}
+
+std::string_view architecture_name(const BuildAttributes& attributes) {
+    switch (attributes.arch) {
+    case 2: return "armv4t";
+    case 10: return attributes.profile == 'M' ? "armv7-m" : "";
+    case 11:
+    case 12: return "armv6-m";
+    case 13: return "armv7e-m";
+    case 16: return "armv8-m.base";
+    case 17: return "armv8-m.main";
+    case 21: return "armv8.1-m.main";
+    default: return "";
+    }
+}
+
+/// What follows an option in a recorded command line, in lower case.
+std::string option_value(std::string_view command, std::string_view option) {
+    const std::size_t found = command.find(option);
+    command.remove_prefix(found == std::string_view::npos ? command.size() : found + option.size());
+    return lower_case(take_until(command, {" \n\0", 3}));
+}
+
+/// "cortex-m4.fp.sp" and "cortex-m4+nofp" become "cortex-m4". Empty for what names no processor.
+std::string processor_name(std::string name) {
+    if (name.starts_with("cortex-m0+")) {
+        return "cortex-m0plus";
+    }
+    name.resize(std::min(name.find_first_of(".+"), name.size()));
+    if (name.starts_with("cortex-m") && name.ends_with('f')) {
+        name.pop_back();
+    }
+    return name.starts_with("cortex-") || name.starts_with("arm7") ? printable(name) : "";
+}
+
+} // namespace
+
+void identify_processor(const ElfFile& file, std::span<const ElfSymbol> symbols, std::string_view producer,
+                        Program& program) {
+    const BuildAttributes attributes = read_build_attributes(file.section_bytes(".ARM.attributes"));
+    for (const std::string& name :
+         {processor_name(option_value(producer, "-mcpu=")),
+          processor_name(option_value(file.section_bytes(".comment"), "--cpu=")),
+          processor_name(lower_case(attributes.cpu_name)), std::string{architecture_name(attributes)}}) {
+        program.cpu = program.cpu.empty() ? name : program.cpu;
+    }
+    if (attributes.profile == 'A' || attributes.profile == 'R' || program.cpu.starts_with("cortex-a") ||
+        program.cpu.starts_with("cortex-r")) {
+        throw InputError{"it is built for a Cortex-A or Cortex-R, not for a Cortex-M"};
+    }
+    // Keil's linker writes its attributes as the name of a symbol.
+    program.uses_fpu =
+        attributes.fp_arch != 0 || std::ranges::any_of(symbols, [](const ElfSymbol& symbol) {
+            return symbol.name.starts_with("BuildAttributes$$") && symbol.name.find("$VFP") != std::string_view::npos;
+        });
+
+    const std::optional<Address> vectors = find_vector_table(program);
+    const bool has_arm_code = std::ranges::any_of(symbols, [](const ElfSymbol& symbol) { return symbol.name == "$a"; });
+    const bool m_profile = program.cpu.find("-m") != std::string::npos || vectors || file.entry() % 2 == 1;
+    program.architecture =
+        m_profile || (program.cpu.empty() && !has_arm_code) ? Architecture::CortexM : Architecture::Arm7;
+    if (program.architecture == Architecture::CortexM && !program.segments.empty()) {
+        // A table that makes no sense is still the one that the chip would start from.
+        program.vector_table = vectors.value_or(program.segments.front().address);
+    }
+}
+
+} // namespace everycycle::analyzer::elf

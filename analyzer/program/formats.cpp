@@ -1,0 +1,33 @@
+#include "program/formats.hpp"
+
+#include "program/elf/elf.hpp"
+#include "program/hex.hpp"
+
+#include <array>
+
+namespace everycycle::analyzer {
+namespace {
+
+Program read_hex_image(const InputFile& file) { return {.segments = read_intel_hex(file.content)}; }
+
+} // namespace
+
+std::span<const ImageFormat> image_formats() {
+    static constexpr std::array formats{
+        ImageFormat{is_elf, read_elf, true},
+        ImageFormat{is_intel_hex, read_hex_image, false},
+    };
+    return formats;
+}
+
+std::span<const SymbolFormat> symbol_formats() {
+    static constexpr std::array<SymbolFormat, 0> formats{};
+    return formats;
+}
+
+std::span<const std::string_view> symbol_file_extensions() {
+    static constexpr auto extensions = std::to_array<std::string_view>({".elf", ".axf", ".out", ""});
+    return extensions;
+}
+
+} // namespace everycycle::analyzer

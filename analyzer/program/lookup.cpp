@@ -1,0 +1,248 @@
+#include "program/lookup.hpp"
+
+#include "machine/error.hpp"
+#include "program/overlaps.hpp"
+#include "program/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace everycycle::analyzer {
+namespace {
+
+constexpr std::size_t no_position = std::string_view::npos;
+
+/// "ns::f(int) const" becomes "ns::f".
+std::string_view without_parameters(std::string_view name) {
+    const std::size_t close = name.rfind(')');
+    if (close == no_position || name.find("::", close) != no_position) {
+        return name;
+    }
+    int depth = 0;
+    for (std::size_t at = close + 1; at-- > 0;) {
+        depth += name[at] == ')' ? 1 : name[at] == '(' ? -1 : 0;
+        if (depth == 0) {
+            return name.substr(0, at);
+        }
+    }
+    return name;
+}
+
+/// How a name answers to what the user typed; the lower, the better.
+enum class NameMatch : std::uint8_t { Exact, WithoutParameters, WithoutScopes, OtherCase, None };
+
+NameMatch match_name(std::string_view name, std::string_view wanted) {
+    if (name.size() < wanted.size() || name == wanted) {
+        return name == wanted ? NameMatch::Exact : NameMatch::None;
+    }
+    NameMatch best = NameMatch::None;
+    const std::string_view bare = without_parameters(name);
+    for (const std::string_view form :
+         {name, bare, bare.substr(0, bare.ends_with('>') ? bare.rfind('<') : no_position)}) {
+        const std::size_t start = form.size() - std::min(form.size(), wanted.size());
+        if ((start == 0 || form.substr(0, start).ends_with("::")) && equal_ignoring_case(form.substr(start), wanted)) {
+            best = std::min(best, form.substr(start) != wanted ? NameMatch::OtherCase
+                                  : start == 0                 ? NameMatch::WithoutParameters
+                                                               : NameMatch::WithoutScopes);
+        }
+    }
+    return best;
+}
+
+/// Whether `wanted` is the end of the path, with or without its extension.
+bool path_ends_with(std::string_view path, std::string_view wanted) {
+    const auto parts = static_cast<std::size_t>(std::ranges::count(wanted, '/')) + (wanted.starts_with('/') ? 0 : 1);
+    return shared_path_suffix(path, wanted) >= parts ||
+           shared_path_suffix(path.substr(0, path.rfind('.')), wanted) >= parts;
+}
+
+struct QualifiedName {
+    std::string_view module;
+    std::string_view name;
+};
+
+QualifiedName split_module(std::string_view text) {
+    if (text.starts_with('\\')) {
+        const std::size_t last = text.rfind('\\');
+        const std::string_view scopes = text.substr(0, last);
+        return {scopes.substr(scopes.rfind('\\') + 1), text.substr(last + 1)};
+    }
+    const std::size_t colon = text.find(':');
+    if (colon == no_position || text.substr(colon).starts_with("::") || text.find('[') < colon) {
+        return {{}, text};
+    }
+    return {text.substr(0, colon), text.substr(colon + 1)};
+}
+
+std::string describe_named(const Program& program, const Lookup::Named& named) {
+    if (named.function == nullptr) {
+        return fmt::format("{} at {:#x}", named.symbol->name, named.address);
+    }
+    return fmt::format("{}:{} at {:#x}", program.modules[named.function->module].name, named.function->name,
+                       named.address);
+}
+
+std::string suggest_name(const Program& program, std::string_view name, bool with_symbols) {
+    if (program.functions.empty() && program.symbols.empty()) {
+        return "; the firmware file holds no names";
+    }
+    if (std::ranges::any_of(program.inlined_functions, [&](const InlinedFunction& each) {
+            return match_name(each.name, name) != NameMatch::None;
+        })) {
+        return "; the compiler has inlined it into its callers";
+    }
+    std::vector<std::string_view> names;
+    for (const Function& function : program.functions) {
+        const std::string_view bare = without_parameters(function.name);
+        names.push_back(bare.substr(name.find("::") == no_position ? bare.rfind(':') + 1 : 0));
+    }
+    if (with_symbols) {
+        std::ranges::transform(program.symbols, std::back_inserter(names),
+                               [](const Symbol& each) -> std::string_view { return each.name; });
+    }
+    return did_you_mean(name, names);
+}
+
+} // namespace
+
+Lookup::Lookup(const Program& program) : program_{&program} {
+    for (std::uint32_t index = 0; index < program.functions.size(); ++index) {
+        for (const AddressRange range : program.functions[index].extents) {
+            spans_.push_back({range, index});
+        }
+    }
+    std::ranges::sort(spans_, {}, &Span::range);
+}
+
+const Function* Lookup::function_at(Address address) const {
+    const Span* span = item_at(spans_, address);
+    return span != nullptr ? &program_->functions[span->function] : nullptr;
+}
+
+const Symbol* Lookup::symbol_at(Address address) const {
+    const std::vector<Symbol>& symbols = program_->symbols;
+    const Symbol* label = nullptr;
+    for (auto each = std::ranges::upper_bound(symbols, address, {}, &Symbol::address); each != symbols.begin();) {
+        if ((--each)->size != 0) {
+            return address - each->address < each->size ? &*each : label;
+        }
+        label = each->address == address ? &*each : label;
+    }
+    return label;
+}
+
+Location Lookup::locate(Address address) const {
+    Location location{.address = address};
+    if (const Function* owner = function_at(address)) {
+        location.function = owner->name;
+    }
+    if (const auto source = program_->line_at(address)) {
+        location.file = program_->files[source->file];
+        location.line = source->line;
+    }
+    return location;
+}
+
+std::optional<Lookup::Named> Lookup::find(std::string_view name) const {
+    const QualifiedName wanted = split_module(name);
+    std::vector<Named> found;
+    NameMatch best = NameMatch::OtherCase;
+    const auto consider = [&](std::string_view spelling, const Named& named) {
+        const NameMatch match = wanted.name.empty() ? NameMatch::None : match_name(spelling, wanted.name);
+        if (match < best) {
+            found.clear();
+            best = match;
+        }
+        if (match == best && std::ranges::find(found, named.address, &Named::address) == found.end()) {
+            found.push_back(named);
+        }
+    };
+    for (const Function& each : program_->functions) {
+        if (wanted.module.empty() || path_ends_with(program_->modules[each.module].name, wanted.module)) {
+            consider(each.name, {each.entry, &each, nullptr});
+            std::ranges::for_each(each.aliases, [&](const std::string& alias) {
+                consider(alias, {each.entry, &each, nullptr});
+            });
+        }
+    }
+    // Symbols do not know their module.
+    if (wanted.module.empty() || found.empty()) {
+        std::ranges::for_each(program_->symbols, [&](const Symbol& each) {
+            consider(each.name, {each.address, nullptr, &each});
+        });
+    }
+    if (found.size() > 1) {
+        constexpr std::size_t most_shown = 6;
+        std::vector<std::string> choices;
+        for (const Named& named : std::span{found}.first(std::min(found.size(), most_shown))) {
+            choices.push_back(describe_named(*program_, named));
+        }
+        throw InputError{fmt::format("'{}' is ambiguous: {}{}", printable(name), fmt::join(choices, ", "),
+                                     found.size() > most_shown ? ", ..." : "")};
+    }
+    return found.empty() ? std::nullopt : std::optional{found.front()};
+}
+
+Lookup::Named Lookup::resolve(std::string_view name) const {
+    if (const auto named = find(name)) {
+        return *named;
+    }
+    throw InputError{
+        fmt::format("unknown symbol '{}'{}", printable(name), suggest_name(*program_, split_module(name).name, true))};
+}
+
+const Function& Lookup::function(std::string_view name) const {
+    const auto named = find(name);
+    if (!named) {
+        throw InputError{fmt::format("unknown function '{}'{}", printable(name),
+                                     suggest_name(*program_, split_module(name).name, false))};
+    }
+    if (named->function == nullptr) {
+        throw InputError{fmt::format("'{}' is a variable or a label, not a function", printable(name))};
+    }
+    return *named->function;
+}
+
+Address Lookup::address_of_line(std::string_view file, std::uint32_t line) const {
+    const std::string wanted = normal_path(file);
+    std::vector<std::uint8_t> matches(program_->files.size());
+    std::ranges::transform(program_->files, matches.begin(),
+                           [&](const std::string& path) { return path_ends_with(path, wanted); });
+
+    std::set<std::string_view> files_with_code;
+    const LineRow* best = nullptr;
+    for (const LineRow& row : program_->lines) {
+        if (matches[row.source.file] != 0) {
+            files_with_code.insert(program_->files[row.source.file]);
+            best = row.source.line >= line && (best == nullptr || row.source.line < best->source.line) ? &row : best;
+        }
+    }
+    if (files_with_code.empty()) {
+        std::vector<std::string_view> names(program_->files.size());
+        std::ranges::transform(program_->files, names.begin(), base_name);
+        throw InputError{fmt::format("the firmware has no code from a file '{}'{}", printable(file),
+                                     did_you_mean(base_name(wanted), names))};
+    }
+    if (files_with_code.size() > 1) {
+        throw InputError{fmt::format("'{}' is ambiguous: {}", printable(file), fmt::join(files_with_code, ", "))};
+    }
+    if (best == nullptr) {
+        throw InputError{fmt::format("{} has no code at or after line {}", printable(file), line)};
+    }
+    return best->range.first;
+}
+
+Address Lookup::address_of(std::string_view text) const {
+    if (const auto address = parse_address(text)) {
+        return *address;
+    }
+    const std::size_t separator = text.find_last_of(":\\");
+    if (const auto line = parse_digits(text.substr(separator + 1), 10)) {
+        return address_of_line(text.starts_with('\\') ? split_module(text).module : text.substr(0, separator), *line);
+    }
+    return resolve(text).address;
+}
+
+} // namespace everycycle::analyzer
