@@ -6,7 +6,18 @@ namespace everycycle::sim {
 
 void SerialLine::send(std::string_view bytes) {
     input_.insert(input_.end(), bytes.begin(), bytes.end());
-    input_queued();
+    if (!asking_ && !bytes.empty()) {
+        input_queued();
+    }
+}
+
+bool SerialLine::has_input() {
+    if (input_.empty()) {
+        asking_ = true;
+        wanted();
+        asking_ = false;
+    }
+    return !input_.empty();
 }
 
 std::uint8_t SerialLine::take() {

@@ -30,15 +30,19 @@ class SerialLine {
 public:
     /// Queues bytes for the chip.
     void send(std::string_view bytes);
-    [[nodiscard]] bool has_input() const { return !input_.empty(); }
+    /// A receiver asks only while it is switched on.
+    [[nodiscard]] bool has_input();
     std::uint8_t take();
 
     Signal<> input_queued;
+    /// A receiver has found nothing queued. A listener may `send` there and then.
+    Signal<> wanted;
     /// A byte from the chip.
     Signal<std::uint8_t> transmitted;
 
 private:
     std::deque<std::uint8_t> input_;
+    bool asking_ = false;
 };
 
 /// Up to 32 digital pins. The chip's outputs win over the outside, and the outside over a pull resistor.
@@ -80,7 +84,7 @@ struct Terminals {
     Named<SerialLine> serial;
     /// "GPIOA", "P0".
     Named<PinPort> ports;
-    /// "ADC1": the volts on each channel. A channel without a value has not been driven.
+    /// "ADC1": the volts on each of its channels. A channel without a value has not been driven.
     Named<std::vector<std::optional<double>>> analog;
 };
 

@@ -1,6 +1,9 @@
 #include "cortex_m/core.hpp"
+#include "target/cortex_m/chip_choice.hpp"
 #include "target/cortex_m/core_choice.hpp"
+#include "target/cortex_m/crystal.hpp"
 #include "target/cortex_m/memory_fit.hpp"
+#include "target/peripherals/assembly.hpp"
 
 #include <algorithm>
 
@@ -17,6 +20,7 @@ sim::CortexMSpec read_cortex_m(const Settings& table, sim::CoreModel core) {
         .priority_bits = static_cast<std::uint8_t>(table.number_or("priority_bits", most_bits, 2, most_bits)),
         .interrupts = static_cast<std::uint16_t>(table.number_or("interrupts", most_interrupts, 1, most_interrupts)),
         .bit_banding = table.flag_or("bit_banding", false)};
+    spec.systick_divider = static_cast<std::uint8_t>(table.number_or("systick_divider", 0, 0, 255));
     if (const Settings* fpu = table.find("fpu")) {
         spec.fpu = static_cast<Fpu>(fpu->choice({"none", "single", "double"}));
         const Fpu most = core == CortexM7                        ? Fpu::Double
@@ -38,13 +42,15 @@ public:
             return std::nullopt;
         }
         image_.place(std::nullopt);
-        return choose_core(image_);
+        const TargetChoice core = choose_core(image_);
+        return choose_chip(image_, core.name).value_or(core);
     }
 
-    void prepare(Target& target, const BoardOptions& /*options*/) override {
+    void prepare(Target& target, const BoardOptions& options) override {
+        crystal_is_given_ = options.clock.has_value();
         sim::MachineSpec& spec = target.spec;
-        const Settings* options = target.settings.find("cortex_m");
-        spec.cortex_m = read_cortex_m(options != nullptr ? *options : Settings{}, spec.core);
+        const Settings* table = target.settings.find("cortex_m");
+        spec.cortex_m = read_cortex_m(table != nullptr ? *table : Settings{}, spec.core);
 
         const auto flash = std::ranges::find(spec.memories, sim::MemoryKind::Flash, &sim::MemorySpec::kind);
         image_.place(flash != spec.memories.end() ? std::optional(flash->range.first) : std::nullopt);
@@ -60,18 +66,27 @@ public:
         return sim::cortex_m::make_core(machine);
     }
 
-    void populate(const Target& /*target*/, sim::Machine& machine, sim::Terminals& /*terminals*/) override {
+    void populate(const Target& target, sim::Machine& machine, sim::Terminals& terminals) override {
+        const CrystalFinder finder = [this](std::span<const Hertz> oscillators) {
+            return find_crystal(image_, oscillators);
+        };
+        assemble_chip(chip_.emplace(machine, terminals), target, crystal_is_given_ ? nullptr : finder);
         for (const Segment& segment : image_.program().segments) {
             machine.bus().load(segment.address, segment.bytes);
         }
     }
 
-    [[nodiscard]] std::string register_name(Address /*address*/) const override { return {}; }
-    [[nodiscard]] std::string exception_name(unsigned /*number*/) const override { return {}; }
-    [[nodiscard]] std::string input_hint() const override { return {}; }
+    [[nodiscard]] std::string register_name(Address address) const override { return name_register(*chip_, address); }
+    [[nodiscard]] std::string exception_name(unsigned number) const override {
+        constexpr unsigned first_interrupt = 16;
+        return number < first_interrupt ? std::string{} : name_interrupt(*chip_, number - first_interrupt);
+    }
+    [[nodiscard]] std::string input_hint() const override { return describe_awaited_input(*chip_); }
 
 private:
     CortexMImage image_;
+    bool crystal_is_given_ = false;
+    std::optional<sim::Chip> chip_;
 };
 
 } // namespace
