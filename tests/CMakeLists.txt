@@ -16,3 +16,4 @@ function(everycycle_test folder)
 endfunction()
 
 everycycle_test(sim/machine everycycle_sim)
+everycycle_test(sim/cortex_m everycycle_sim)

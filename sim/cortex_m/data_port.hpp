@@ -1,0 +1,39 @@
+#pragma once
+
+#include "machine/bus.hpp"
+
+namespace everycycle::sim::cortex_m {
+
+inline constexpr AddressRange private_peripheral_bus{0xE000'0000, 0xE00F'FFFF};
+
+/// The bus as loads and stores see it: with bit-band aliases, and at any alignment.
+class DataPort {
+public:
+    DataPort(Bus& bus, bool bit_banding) : bus_(bus), bit_banding_(bit_banding) {}
+
+    /// The bit that an alias stands for, within an aligned unit of the access's width.
+    struct Bit {
+        Address unit = 0;
+        unsigned position = 0;
+
+        [[nodiscard]] std::uint32_t from(std::uint32_t whole) const { return whole >> position & 1U; }
+        [[nodiscard]] std::uint32_t into(std::uint32_t whole, std::uint32_t value) const {
+            return (whole & ~(1U << position)) | (value & 1U) << position;
+        }
+    };
+    [[nodiscard]] std::optional<Bit> bit_at(Address address, Width width) const;
+    /// The memory that an access reaches, if any.
+    [[nodiscard]] const Memory* memory_at(Address address) const;
+
+    std::optional<std::uint32_t> read(Address address, Width width);
+    bool write(Address address, Width width, std::uint32_t value);
+    [[nodiscard]] std::optional<std::uint32_t> peek(Address address, Width width) const;
+
+private:
+    template <typename Read> std::optional<std::uint32_t> gather(Address address, Width width, Read read) const;
+
+    Bus& bus_;
+    bool bit_banding_;
+};
+
+} // namespace everycycle::sim::cortex_m

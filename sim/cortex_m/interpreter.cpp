@@ -1,0 +1,227 @@
+#include "cortex_m/interpreter.hpp"
+
+#include "cortex_m/system/itm.hpp"
+#include "cortex_m/system/scb.hpp"
+#include "cortex_m/transfer.hpp"
+
+#include <fmt/format.h>
+#include <utility>
+
+namespace everycycle::sim::cortex_m {
+
+namespace {
+
+/// The default memory map forbids execution from its peripheral, device and system regions.
+constexpr bool is_execute_never(Address address) { return address >= 0xA000'0000 || address >> 29 == 2; }
+
+/// What TT reports with no MPU region matching: readable and writable.
+constexpr std::uint32_t test_target_response = 3U << 18;
+
+} // namespace
+
+Interpreter::Interpreter(Machine& machine, State& state, Nvic& nvic, Ledger& ledger, DataPort& port,
+                         Exceptions& exceptions, HaltWatch& halts)
+    : machine_(machine), state_(state), regs_(state.regs), nvic_(nvic), ledger_(ledger), port_(port),
+      exceptions_(exceptions), halts_(halts), semihosting_(machine) {}
+
+void Interpreter::reset() {
+    semihosting_.reset(regs_.r[sp_reg]);
+    even_branch_.reset();
+    stub_progress_.clear();
+}
+
+Traps Interpreter::traps() const {
+    return {.unaligned = (state_.ccr & State::unalign_trp) != 0,
+            .divide_by_zero = (state_.ccr & State::div_0_trp) != 0};
+}
+
+void Interpreter::fault(FaultKind kind, const Instruction& instruction, std::uint32_t operand) {
+    exceptions_.take_fault({kind, instruction.address, operand});
+}
+
+void Interpreter::interpret(const Instruction& instruction) {
+    if (instruction.transfers()) {
+        return transfer(instruction);
+    }
+    switch (instruction.op) {
+    case Op::Barrier:
+    case Op::Isb: return retire(instruction);
+    case Op::Clrex: regs_.exclusive = false; return retire(instruction);
+    case Op::Sev: state_.event = true; return retire(instruction);
+    case Op::Mrs: regs_.r[instruction.d] = state_.move_from(instruction.imm); return retire(instruction);
+    case Op::TestTarget: regs_.r[instruction.d] = test_target_response; return retire(instruction);
+    case Op::Svc: retire(instruction); return exceptions_.take_svc(instruction.address);
+    case Op::Cps:
+    case Op::Msr: return write_special(instruction);
+    case Op::Wfi:
+    case Op::Wfe: return wait(instruction);
+    case Op::Bkpt: return breakpoint(instruction);
+    case Op::B: return spin(instruction);
+    case Op::Stub: return run_stub(instruction);
+    case Op::Sdiv:
+    case Op::Udiv: return fault(FaultKind::DivideByZero, instruction);
+    case Op::NoCoprocessor: return fault(FaultKind::NoCoprocessor, instruction, instruction.bits);
+    case Op::FetchFault:
+        return fault(is_execute_never(instruction.address) ? FaultKind::ExecuteNever : FaultKind::Fetch, instruction,
+                     instruction.address);
+    default: return fault(FaultKind::Undefined, instruction, instruction.bits);
+    }
+}
+
+void Interpreter::transfer(const Instruction& instruction) {
+    const Address address = transfer_address(instruction, regs_);
+    const Outcome outcome{.facts = {.memory = port_.memory_at(address),
+                                    .private_bus = private_peripheral_bus.contains(address),
+                                    .misalignment = misalignment_of(instruction, address)},
+                          .data_address = address};
+    if (outcome.facts.misalignment != 0 && (instruction.needs_alignment || traps().unaligned)) {
+        return fault(FaultKind::Unaligned, instruction, address);
+    }
+    if (instruction.writeback && instruction.n == sp_reg &&
+        regs_.r[sp_reg] + instruction.writeback_offset < regs_.stack_limit) {
+        return stack_overflow(instruction);
+    }
+    if (outcome.facts.private_bus && !may_access_private_bus(address)) {
+        return fault(FaultKind::Data, instruction, address);
+    }
+    if (outcome.facts.memory == nullptr) {
+        ledger_.advance_to_access(instruction, outcome.facts);
+    }
+
+    const Address sp = regs_.r[sp_reg];
+    const auto error = perform_transfer(instruction, address, regs_, port_);
+    if (error && ((state_.ccr & State::bfhfnmign) == 0 || nvic_.execution_priority() >= 0)) {
+        return fault(FaultKind::Data, instruction, *error);
+    }
+    if (regs_.r[sp_reg] != sp && regs_.r[sp_reg] < regs_.stack_limit) {
+        regs_.r[sp_reg] = sp;
+        return stack_overflow(instruction);
+    }
+    if (instruction.flow == Flow::Straight || error) {
+        return ledger_.retire(instruction, outcome, instruction.end());
+    }
+    branch_exchange(instruction, outcome, std::exchange(regs_.r[pc_reg], instruction.address));
+}
+
+bool Interpreter::may_access_private_bus(Address address) const {
+    return state_.privileged() || Itm::stimulus_ports.contains(address) ||
+           (address == Scb::stir_address && (state_.ccr & State::usersetmpend) != 0);
+}
+
+void Interpreter::branch_exchange(const Instruction& instruction, const Outcome& outcome, std::uint32_t target) {
+    if (state_.ipsr != 0 && target >= 0xF000'0000 && instruction.op != Op::Blx) {
+        ledger_.retire_exception_return(instruction, outcome);
+        return exceptions_.leave(instruction.address, target);
+    }
+    ledger_.retire(instruction, outcome, target & ~1U);
+    if ((target & 1U) == 0) {
+        regs_.thumb = false;
+        even_branch_ = instruction.address;
+        machine_.scheduler().request_attention();
+    }
+}
+
+void Interpreter::leave_thumb_state() {
+    const Address pc = regs_.r[pc_reg];
+    exceptions_.take_fault({FaultKind::InvalidState, std::exchange(even_branch_, std::nullopt).value_or(pc), pc});
+}
+
+void Interpreter::stack_overflow(const Instruction& instruction) {
+    fault(FaultKind::StackLimit, instruction, regs_.stack_limit);
+}
+
+void Interpreter::write_special(const Instruction& instruction) {
+    const int priority = nvic_.execution_priority();
+    const bool faultmask = state_.faultmask;
+    const Address sp = regs_.r[sp_reg];
+    if (instruction.op == Op::Msr) {
+        state_.move_to(instruction.imm, instruction.amount, regs_.r[instruction.n]);
+    } else if (state_.privileged()) {
+        const std::uint32_t disable = instruction.imm >> 4 & 1U;
+        if ((instruction.imm & 2U) != 0) {
+            state_.write(SpecialRegister::Primask, disable);
+        }
+        if ((instruction.imm & 1U) != 0) {
+            state_.write(SpecialRegister::Faultmask, disable);
+        }
+    }
+    // The handlers of HardFault and NMI cannot set FAULTMASK.
+    state_.faultmask = state_.faultmask && (faultmask || priority >= 0);
+    if (regs_.r[sp_reg] != sp) {
+        machine_.trace().record({.cycle = machine_.now(),
+                                 .to = instruction.address,
+                                 .sp = regs_.r[sp_reg],
+                                 .kind = TraceKind::StackLoad,
+                                 .number = 1});
+    }
+    ledger_.retire(instruction, {.facts = {.raises_priority = nvic_.execution_priority() < priority}},
+                   instruction.end());
+    exceptions_.masks_changed(instruction.address);
+}
+
+void Interpreter::wait(const Instruction& instruction) {
+    retire(instruction);
+    if (instruction.op == Op::Wfi || !std::exchange(state_.event, false)) {
+        state_.sleep = instruction.op == Op::Wfi ? Sleep::UntilInterrupt : Sleep::UntilEvent;
+        machine_.scheduler().request_attention();
+    }
+}
+
+void Interpreter::breakpoint(const Instruction& instruction) {
+    retire(instruction);
+    if (instruction.imm == Semihosting::breakpoint_number) {
+        regs_.r[0] = semihosting_.call(instruction.address, regs_.r[0], regs_.r[1]);
+    } else {
+        halts_.stop({.reason = StopReason::Breakpoint,
+                     .address = instruction.address,
+                     .message = fmt::format("the firmware executed BKPT #{}", instruction.imm)});
+    }
+}
+
+/// Only an interrupt can end a branch to itself, so its passes up to the next event are booked in one step.
+void Interpreter::spin(const Instruction& instruction) {
+    Scheduler& scheduler = machine_.scheduler();
+    const auto run_passes = [&](int count) {
+        for (; count != 0 && scheduler.now() < scheduler.deadline(); --count) {
+            ledger_.retire(instruction, {}, instruction.address);
+        }
+        return count == 0;
+    };
+    ledger_.retire(instruction, {}, instruction.address);
+    // The first passes fill caches; then two make a round, in case they issue together.
+    if (instruction.it.active() || halts_.stop_if_stuck() || !run_passes(3)) {
+        return;
+    }
+    const InstructionCost before = ledger_.cost_at(instruction.address);
+    const TimingState pipeline = ledger_.state();
+    if (!run_passes(2) || ledger_.state() != pipeline || scheduler.now() >= scheduler.deadline()) {
+        return;
+    }
+    InstructionCost& cost = ledger_.cost_at(instruction.address);
+    const Cycles length = std::max<Cycles>(cost.cycles.total() - before.cycles.total(), 1);
+    const std::uint64_t rounds = (scheduler.deadline() - scheduler.now() - 1) / length;
+    cost.executions += 2 * rounds;
+    cost.taken += 2 * rounds;
+    for (std::size_t cause = 0; cause < cause_count; ++cause) {
+        cost.cycles.parts[cause] += (cost.cycles.parts[cause] - before.cycles.parts[cause]) * rounds;
+    }
+    scheduler.advance(length * rounds);
+}
+
+/// Spends the cost in pieces, so that interrupts pre-empt a stub as they would the function.
+void Interpreter::run_stub(const Instruction& instruction) {
+    const Stub& stub = *std::ranges::find(machine_.spec().stubs, instruction.address, &Stub::entry);
+    const Scheduler& scheduler = machine_.scheduler();
+    const auto call = stub_progress_.try_emplace(regs_.r[sp_reg]).first;
+    if (call->second < stub.cost) {
+        const Cycles room = std::max(scheduler.deadline(), scheduler.now() + 1) - scheduler.now();
+        const Cycles piece = std::min(stub.cost - call->second, room);
+        call->second += piece;
+        return ledger_.charge(instruction.address, Cause::Execution, piece);
+    }
+    stub_progress_.erase(call);
+    regs_.r[0] = stub.result;
+    branch_exchange(instruction, {}, regs_.r[lr_reg]);
+}
+
+} // namespace everycycle::sim::cortex_m
