@@ -4,6 +4,8 @@ project(everycycle VERSION 0.1.0 LANGUAGES C CXX
 
 option(EVERYCYCLE_GUI "Build everycycle-gui, which needs Qt 6" ON)
 option(EVERYCYCLE_TESTS "Build the tests and benchmarks" ON)
+option(EVERYCYCLE_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+option(EVERYCYCLE_FUZZ "Build the libFuzzer programs, which needs Clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -15,6 +17,13 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 # Designated initialisers leave members to their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+if(EVERYCYCLE_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+if(EVERYCYCLE_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
 
 include(GNUInstallDirs)
 include(cmake/Sources.cmake)
@@ -33,3 +42,4 @@ if(EVERYCYCLE_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+include(cmake/Package.cmake)

@@ -17,6 +17,18 @@ endfunction()
 
 everycycle_sample(sensor_pipeline "A vibration monitor on a Cortex-M3, with interrupts, filters and printf"
                   CPU cortex-m3 IMAGES)
+everycycle_sample(dsp_filter "An audio filter and FFT on a Cortex-M4F, with floating point and SIMD" CPU cortex-m4 FPU)
+everycycle_sample(motor_control "A speed controller in C++ on a Cortex-M0+, with software floating point"
+                  CPU cortex-m0plus CXX_FLAGS -fno-exceptions -fno-rtti)
+
+# All the firmware of this folder and those below it, as one target.
+add_custom_target(samples)
+get_property(folders DIRECTORY PROPERTY SUBDIRECTORIES)
+foreach(folder . ${folders})
+  get_property(firmware DIRECTORY ${folder} PROPERTY BUILDSYSTEM_TARGETS)
+  list(REMOVE_ITEM firmware samples)
+  add_dependencies(samples ${firmware})
+endforeach()
 
 get_property(index GLOBAL PROPERTY everycycle_sample_index)
 file(WRITE ${PROJECT_BINARY_DIR}/samples/index.tsv "${index}")

@@ -8,10 +8,12 @@ find_program(EVERYCYCLE_ARM_OBJCOPY arm-none-eabi-objcopy REQUIRED)
 #       [FLASH origin length]      default: 0x00000000 256K
 #       [RAM origin length]        default: 0x20000000 64K
 #       [FLAGS flag...]            these follow -O2 -g, so they override them
+#       [CXX_FLAGS flag...]        for C++ sources only
 #       [BARE]                     no start-up code and no C library: the sources supply the section .vectors
+#       [ON_DEMAND]                left out of the default build
 #       [IMAGES])                  NAME.hex and NAME.bin too
 function(everycycle_firmware name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "FPU;BARE;IMAGES" "CPU" "SOURCES;FLASH;RAM;FLAGS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "FPU;BARE;ON_DEMAND;IMAGES" "CPU" "SOURCES;FLASH;RAM;FLAGS;CXX_FLAGS")
   set(common ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/cortex_m/common)
   set(stem ${PROJECT_BINARY_DIR}/samples/${name})
 
@@ -41,14 +43,19 @@ function(everycycle_firmware name)
   foreach(source IN LISTS arg_SOURCES)
     cmake_path(ABSOLUTE_PATH source NORMALIZE)
     cmake_path(GET source FILENAME file)
-    set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}.objects/${file}.o)
+    list(LENGTH objects number)
+    set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}.objects/${number}-${file}.o)
+    set(source_flags ${flags})
+    if(source MATCHES "\\.cpp$")
+      list(APPEND source_flags ${arg_CXX_FLAGS})
+    endif()
     file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${name}.objects)
     add_custom_command(OUTPUT ${object} DEPENDS ${source} DEPFILE ${object}.d VERBATIM
-      COMMAND ${EVERYCYCLE_ARM_GCC} ${flags} -MD -MF ${object}.d -c ${source} -o ${object})
+      COMMAND ${EVERYCYCLE_ARM_GCC} ${source_flags} -MD -MF ${object}.d -c ${source} -o ${object})
     list(APPEND objects ${object})
   endforeach()
-  add_custom_command(OUTPUT ${stem}.elf DEPENDS ${objects} ${common}/firmware.ld VERBATIM
-    COMMAND ${EVERYCYCLE_ARM_GCC} ${flags} ${objects} ${link} -o ${stem}.elf)
+  add_custom_command(OUTPUT ${stem}.elf DEPENDS ${objects} ${common}/firmware.ld BYPRODUCTS ${stem}.map VERBATIM
+    COMMAND ${EVERYCYCLE_ARM_GCC} ${flags} ${objects} ${link} -Wl,-Map=${stem}.map -o ${stem}.elf)
   set(outputs ${stem}.elf)
   if(arg_IMAGES)
     add_custom_command(OUTPUT ${stem}.hex ${stem}.bin DEPENDS ${stem}.elf VERBATIM
@@ -56,5 +63,6 @@ function(everycycle_firmware name)
       COMMAND ${EVERYCYCLE_ARM_OBJCOPY} -O binary ${stem}.elf ${stem}.bin)
     list(APPEND outputs ${stem}.hex ${stem}.bin)
   endif()
-  add_custom_target(firmware_${name} ALL DEPENDS ${outputs})
+  add_custom_target(firmware_${name} DEPENDS ${outputs})
+  set_target_properties(firmware_${name} PROPERTIES EXCLUDE_FROM_ALL ${arg_ON_DEMAND})
 endfunction()

@@ -17,3 +17,7 @@ endfunction()
 
 everycycle_test(sim/machine everycycle_sim)
 everycycle_test(sim/cortex_m everycycle_sim)
+everycycle_test(analyzer/program everycycle_analyzer)
+add_subdirectory(firmware/loading)
+add_subdirectory(fuzz)
+add_subdirectory(firmware/large)

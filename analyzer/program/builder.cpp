@@ -16,9 +16,13 @@ constexpr std::string_view unknown_module = "<library>";
 /// By entry, and then with the best name first: "printf" before "_printf" and "iprintf".
 bool draft_precedes(const FunctionDraft& a, const FunctionDraft& b) {
     const auto key = [](const FunctionDraft& draft) {
-        return std::tuple{draft.entry,       -static_cast<int>(draft.rank),
-                          !draft.source,     draft.name.find_first_not_of("_?$"),
-                          draft.name.size(), std::string_view{draft.name}};
+        return std::tuple{draft.entry,
+                          -static_cast<int>(draft.rank),
+                          !draft.source,
+                          std::ranges::count_if(draft.name, [](char c) { return c == '?' || c == '$'; }),
+                          draft.name.find_first_not_of('_'),
+                          draft.name.size(),
+                          std::string_view{draft.name}};
     };
     return a.entry != b.entry ? a.entry < b.entry : key(a) < key(b);
 }

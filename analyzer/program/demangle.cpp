@@ -25,7 +25,7 @@ LinkerName::LinkerName(std::string_view name) : stem{name} {
     // Rust's older mangling has dots of its own, and ends in a hash of sixteen digits.
     const std::size_t hash = name.starts_with("_ZN") ? name.rfind("17h") : std::string_view::npos;
     const std::size_t dot = name.find('.', hash != std::string_view::npos ? hash : 1);
-    if (dot != std::string_view::npos) {
+    if (dot != std::string_view::npos && !name.substr(dot).starts_with("...")) {
         stem = name.substr(0, dot);
         suffix = name.substr(dot);
     }

@@ -1,6 +1,7 @@
 #include "program/formats.hpp"
 
 #include "program/elf/elf.hpp"
+#include "program/elf/linker_map.hpp"
 #include "program/hex.hpp"
 
 #include <array>
@@ -21,12 +22,14 @@ std::span<const ImageFormat> image_formats() {
 }
 
 std::span<const SymbolFormat> symbol_formats() {
-    static constexpr std::array<SymbolFormat, 0> formats{};
+    static constexpr std::array formats{
+        SymbolFormat{is_arm_linker_map, read_arm_linker_map},
+    };
     return formats;
 }
 
 std::span<const std::string_view> symbol_file_extensions() {
-    static constexpr auto extensions = std::to_array<std::string_view>({".elf", ".axf", ".out", ""});
+    static constexpr auto extensions = std::to_array<std::string_view>({".elf", ".axf", ".out", "", ".map"});
     return extensions;
 }
 

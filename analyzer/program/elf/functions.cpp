@@ -137,13 +137,29 @@ void rejoin_cold_parts(std::vector<Routine>& routines) {
     std::erase_if(routines, [](const Routine& routine) { return routine.extents.empty(); });
 }
 
+/// GCC says that a function it knows as a built-in, such as memset, is declared in the header of its prototype.
+std::optional<SourceLine> definition_of(const DescribedFunction& function, const Program& program) {
+    const AddressRange code = function.extents.front();
+    const std::span rows{
+        std::ranges::lower_bound(program.lines, code.first, {}, [](const LineRow& row) { return row.range.last; }),
+        std::ranges::upper_bound(program.lines, code.last, {}, [](const LineRow& row) { return row.range.first; })};
+    const auto first_row_in = [&](std::uint32_t file) {
+        return std::ranges::find(rows, file, [](const LineRow& row) { return row.source.file; });
+    };
+    if (function.source && first_row_in(function.source->file) != rows.end()) {
+        return function.source;
+    }
+    const auto in_unit = first_row_in(function.unit_file);
+    return in_unit != rows.end() ? in_unit->source : function.source;
+}
+
 FunctionDraft draft_of(const Routine& routine, const Program& program) {
     FunctionDraft draft{LinkerName{routine.name}.demangled(),
                         {std::string{routine.name}},
                         routine.entry,
                         routine.extents,
                         routine.rank};
-    draft.source = routine.description != nullptr ? routine.description->source : std::nullopt;
+    draft.source = routine.description != nullptr ? definition_of(*routine.description, program) : std::nullopt;
     draft.source = draft.source ? draft.source : program.line_at(routine.entry);
     if (draft.source || routine.description != nullptr) {
         draft.module = program.files[draft.source ? draft.source->file : routine.description->unit_file];

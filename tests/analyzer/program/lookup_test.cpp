@@ -1,0 +1,70 @@
+#include "analyzer/program/loading.hpp"
+#include "program/lookup.hpp"
+#include "program/source_finder.hpp"
+#include "program/text.hpp"
+
+namespace everycycle::analyzer {
+namespace {
+
+TEST(Lookup, TakesCppNamesInPart) {
+    const Program program = load_built("motor_control.elf");
+    const Lookup lookup{program};
+    for (const auto* name :
+         {"drive::PiController::update(float)", "PiController::update", "update", "UPDATE",
+          "_ZN5drive12PiController6updateEf", "controller.cpp:update", "\\\\app\\controller\\update"}) {
+        EXPECT_EQ(lookup.function(name).name, "drive::PiController::update(float)") << name;
+    }
+    EXPECT_THAT([&] { return lookup.function("run"); }, refuses_with("controller.cpp:drive::Motor::run()"));
+}
+
+TEST(Lookup, HeedsCaseOnlyWhereItTellsNamesApart) {
+    const Program program{.symbols = {{"Count", 1}, {"count", 2}, {"Limit", 3}}};
+    const Lookup lookup{program};
+    EXPECT_EQ(lookup.address_of("count"), 2U);
+    EXPECT_EQ(lookup.address_of("LIMIT"), 3U);
+    EXPECT_THAT([&] { return lookup.address_of("COUNT"); }, refuses_with("ambiguous"));
+}
+
+TEST(Lookup, SaysWhyANameDoesNotServe) {
+    const Program program = load_built("loading_dwarf5.elf");
+    const Lookup lookup{program};
+    const auto asking = [&](std::string_view text) { return [&lookup, text] { return lookup.address_of(text); }; };
+    EXPECT_THAT(asking("mian"), refuses_with("unknown symbol 'mian'; did you mean 'main'?"));
+    EXPECT_THAT(asking("poke"), refuses_with("inlined"));
+    EXPECT_THAT(asking("init"), refuses_with("left/init.c:init"));
+    EXPECT_NE(lookup.address_of("left/init.c:init"), lookup.address_of("right/init.c:init"));
+    EXPECT_THAT(asking("main.c:900"), refuses_with("no code at or after line 900"));
+    EXPECT_THAT(asking("mains.c:1"), refuses_with("did you mean 'main.c'?"));
+    EXPECT_THAT([&] { return lookup.function("sink"); }, refuses_with("not a function"));
+}
+
+TEST(Text, BecomesPrintableUtf8) {
+    EXPECT_EQ(printable("温度.c"), "温度.c");
+    EXPECT_EQ(printable("a\x1B[2J\xC2\x9B\n"), "a\uFFFD[2J\uFFFD\uFFFD");
+    EXPECT_EQ(printable("\xFFx\xE6"), "\uFFFDx\uFFFD");
+    EXPECT_EQ(printable("x\xF0\x9F"), "x\uFFFD");
+}
+
+TEST(Text, PathsFromWindowsBecomeNormal) {
+    EXPECT_EQ(normal_path("C:\\work\\USER/..\\src\\\\.\\misc.c"), "C:/work/src/misc.c");
+    EXPECT_EQ(normal_path("/build/D:\\keil\\stdio.h"), "D:/keil/stdio.h");
+    EXPECT_EQ(normal_path("../../a.c"), "../../a.c");
+}
+
+TEST(SourceFinder, TakesTheLongestSuffixInTheProjectIgnoringCase) {
+    TemporaryFolder folder;
+    folder.write("project/.git");
+    const auto uart = folder.write("project/Drivers/UART/Init.c");
+    const auto spi = folder.write("project/Drivers/SPI/init.c");
+    const auto elsewhere = folder.write("sdk/hal.c");
+    SourceFinder finder{folder.write("project/MDK/Objects/app.axf")};
+    EXPECT_EQ(finder.find("C:/old/drivers/uart/INIT.C"), uart);
+    EXPECT_EQ(finder.find("../drivers/spi/init.c"), spi);
+    EXPECT_EQ(finder.find(elsewhere.string()), elsewhere);
+    EXPECT_FALSE(finder.find("C:/sdk/hal.c"));
+    finder.add_folder(elsewhere.parent_path());
+    EXPECT_EQ(finder.find("C:/sdk/hal.c"), elsewhere);
+}
+
+} // namespace
+} // namespace everycycle::analyzer

@@ -1,0 +1,11 @@
+set(sources main.c left/init.c right/init.c)
+everycycle_firmware(loading_shapes CPU cortex-m3 BARE SOURCES shapes.S FLAGS -g0)
+everycycle_firmware(loading_dwarf2 CPU cortex-m0 SOURCES ${sources} FLAGS -gdwarf-2)
+everycycle_firmware(loading_dwarf3 CPU cortex-m3 SOURCES ${sources} FLAGS -gdwarf-3 -O0)
+everycycle_firmware(loading_dwarf4 CPU cortex-m3 SOURCES ${sources} FLAGS -gdwarf-4 -gz)
+everycycle_firmware(loading_dwarf5 CPU cortex-m4 FPU SOURCES ${sources} FLAGS -gdwarf-5)
+everycycle_firmware(loading_symbols CPU cortex-m3 SOURCES ${sources} FLAGS -Wl,-S FLASH 0x08002000 64K IMAGES)
+everycycle_firmware(loading_stripped CPU cortex-m3 SOURCES ${sources} FLAGS -s FLASH 0x08002000 64K)
+
+get_property(firmware DIRECTORY PROPERTY BUILDSYSTEM_TARGETS)
+add_dependencies(test_analyzer_program ${firmware} firmware_motor_control firmware_sensor_pipeline)
