@@ -53,6 +53,10 @@ struct CortexMSpec {
     enum class Fpu : std::uint8_t { None, Single, Double };
 
     Fpu fpu = Fpu::None;
+    /// The N of rNpM, for a Cortex-M3.
+    std::uint8_t revision = 2;
+    /// A Cortex-M0, M0+ or M23 with the 32-cycle multiplier.
+    bool slow_multiplier = false;
     std::uint8_t priority_bits = 8;
     std::uint16_t interrupts = 240;
     bool bit_banding = false;

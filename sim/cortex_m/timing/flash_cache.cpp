@@ -41,7 +41,6 @@ Cycles FlashCache::fetch(const Memory& memory, Address address, Cycles now) {
     }
     begin_miss(now);
     const Cycles wait = array_.fetch(flash_, prefetched_ == stamps.data());
-    array_time_ += wait;
     instructions_.admit(stamps[0], now);
     if (stamps[1] == 0) {
         array_.prefetch(flash_);
@@ -58,7 +57,6 @@ Cycles FlashCache::read(const Memory& memory, Address address, Cycles now) {
     }
     begin_miss(now);
     const Cycles wait = array_.read(flash_);
-    array_time_ += wait;
     data_.admit(stamp, now);
     return wait;
 }
