@@ -1,5 +1,6 @@
 #pragma once
 
+#include "machine/spec.hpp"
 #include "machine/stop.hpp"
 #include "profile/profile.hpp"
 #include "program/program.hpp"
@@ -17,6 +18,7 @@ struct TargetSummary {
     std::string reason;
     /// The rate when the run stopped.
     Hertz clock;
+    sim::CoreModel model = sim::CoreModel::CortexM3;
 };
 
 struct Assumption {

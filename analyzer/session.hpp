@@ -40,11 +40,6 @@ struct SessionOptions {
     std::optional<Duration> limit;
 };
 
-struct NamedRange {
-    std::string name;
-    AddressRange addresses;
-};
-
 enum class StepSize : std::uint8_t { Instruction, Line };
 
 /// A loaded program on a machine: the one door that the command line and the window use.
@@ -65,6 +60,11 @@ public:
     void on_console(std::function<void(std::string_view)> listener);
     /// Queues bytes for the firmware to read from its console.
     void type(std::string_view bytes);
+    /// Asked when the firmware would take a byte and none is queued. What it returns is queued.
+    void on_input_wanted(std::function<std::string()> source);
+    /// Called on reaching one of `breakpoints`. It may use every member that does not run the target, and returns
+    /// false to carry on.
+    void on_breakpoint(std::function<bool(Address)> listener);
     /// Called between slices of a run, every few milliseconds of host time, on the thread that runs. The listener
     /// may use every member that does not run the target.
     void on_progress(std::function<void()> listener);
@@ -74,8 +74,9 @@ public:
     Stop go(std::optional<Address> until = std::nullopt);
     Stop step_into(StepSize size);
     Stop step_over(StepSize size);
+    /// Throws InputError in the outermost function.
     Stop step_out();
-    /// Ends the present run as `interrupted`. Safe in a signal handler.
+    /// Ends the present run, if there is one, as `interrupted`. Safe in a signal handler.
     void interrupt();
     /// Resets the chip. Figures, ranges and breakpoints stay.
     void reset();

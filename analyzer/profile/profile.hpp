@@ -27,6 +27,11 @@ struct Figures {
     bool operator==(const Figures&) const = default;
 };
 
+struct NamedRange {
+    std::string name;
+    AddressRange addresses;
+};
+
 enum class RowKind : std::uint8_t { Code, Unspecified, Idle };
 
 /// How many passes took from `least` to `most` cycles.

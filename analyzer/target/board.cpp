@@ -82,6 +82,7 @@ struct Board::State {
         spec.engine = options.engine;
         spec.host_folder = options.host_folder;
         spec.unmodelled.strict = options.strict;
+        spec.stubs = options.stubs;
     }
 
     Target target;

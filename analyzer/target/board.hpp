@@ -18,6 +18,7 @@ struct BoardOptions {
     std::optional<std::filesystem::path> host_folder;
     /// Assume nothing about hardware that is not modelled.
     bool strict = false;
+    std::vector<sim::Stub> stubs;
 };
 
 /// A program on its target: a machine that is loaded and reset. What is assumed, a default clock for one, is in

@@ -1,0 +1,88 @@
+#include "profile/background_sink.hpp"
+
+#include <utility>
+
+namespace everycycle::analyzer {
+namespace {
+
+constexpr std::size_t ring_size = 16;
+/// Waking a thread costs about as much as consuming a thousand events, so each side is woken for several batches.
+constexpr std::size_t batches_for_waking = 6;
+constexpr std::size_t small_batch = 1000;
+constexpr std::uint64_t events_before_thread = 500'000;
+
+} // namespace
+
+BackgroundSink::~BackgroundSink() {
+    if (worker_.joinable()) {
+        {
+            const std::lock_guard lock{mutex_};
+            closing_ = true;
+        }
+        has_work_.notify_one();
+        worker_.join();
+    }
+}
+
+void BackgroundSink::consume(std::vector<sim::TraceEvent>& batch, std::size_t count) {
+    events_seen_ += count;
+    if (!worker_.joinable() && count > small_batch && events_seen_ > events_before_thread) {
+        ring_.assign(ring_size, {std::vector<sim::TraceEvent>(batch.size())});
+        worker_ = std::thread{&BackgroundSink::work, this};
+    }
+    std::unique_lock lock{mutex_};
+    if (waiting() == 0 && (!worker_.joinable() || count <= small_batch)) {
+        consumer_(std::span{batch}.first(count));
+        return;
+    }
+    if (waiting() == ring_size) {
+        wake_giver_at_ = ring_size - batches_for_waking;
+        has_room_.wait(lock, [&] { return !wake_giver_at_; });
+    }
+    Batch& slot = ring_[given_++ % ring_size];
+    slot.events.swap(batch);
+    slot.count = count;
+    if (waiting() == batches_for_waking) {
+        lock.unlock();
+        has_work_.notify_one();
+    }
+}
+
+void BackgroundSink::drain() {
+    std::unique_lock lock{mutex_};
+    if (waiting() > 0) {
+        wake_giver_at_ = 0;
+        has_work_.notify_one();
+        has_room_.wait(lock, [&] { return !wake_giver_at_; });
+    }
+    if (failure_) {
+        std::rethrow_exception(failure_);
+    }
+}
+
+void BackgroundSink::work() {
+    std::unique_lock lock{mutex_};
+    while (true) {
+        has_work_.wait(lock, [&] { return closing_ || waiting() > 0; });
+        if (closing_) {
+            return;
+        }
+        const Batch& batch = ring_[done_ % ring_size];
+        lock.unlock();
+        try {
+            if (!failure_) {
+                consumer_(std::span{batch.events}.first(batch.count));
+            }
+        } catch (...) {
+            failure_ = std::current_exception();
+        }
+        lock.lock();
+        ++done_;
+        if (wake_giver_at_ && waiting() <= *wake_giver_at_) {
+            wake_giver_at_.reset();
+            has_room_.notify_one();
+        }
+    }
+}
+
+} // namespace everycycle::analyzer

@@ -1,0 +1,114 @@
+#pragma once
+
+#include "profile/code_map.hpp"
+#include "profile/tally.hpp"
+
+#include <deque>
+#include <map>
+#include <unordered_map>
+
+namespace everycycle::analyzer {
+
+/// Bytes in use on a stack, whichever way it grows.
+using StackDepth = std::int64_t;
+
+/// A node of the call tree.
+struct Path {
+    Tally* function_tally = nullptr;
+    Tally* module_tally = nullptr;
+    std::uint64_t calls = 0;
+    /// Of the passes that have ended.
+    Cycles self = 0;
+    /// At the function's first instruction.
+    StackDepth deepest_entry = 0;
+    /// With the state that an exception pushed.
+    StackDepth deepest_interrupted = 0;
+
+    /// Null for the base of a context, which stands for no function.
+    const Path* caller = nullptr;
+    FunctionId function = 0;
+    Context context;
+    std::uint32_t index = 0;
+};
+
+/// What a transfer from one path to one address means. It is worked out once.
+struct Transfer {
+    const Path* from = nullptr;
+    Address to = 0;
+    /// A call's return address, or `no_link`.
+    Address link = 0;
+    /// Null until the transfer has been taken as a call.
+    Path* callee = nullptr;
+    Tally* range_tally = nullptr;
+    FunctionId function = 0;
+    bool to_entry = false;
+    /// For the frame that a call opens.
+    std::uint8_t flags = 0;
+};
+inline constexpr Address no_link = ~Address{0};
+
+/// The paths and tallies of all contexts.
+class CallTree {
+public:
+    /// Beyond it, a call counts on the first path that has the same caller and callee.
+    static constexpr std::size_t path_limit = 100'000;
+
+    enum class Level : std::uint8_t { Function, Module, Range };
+    struct TallyKey {
+        Level level;
+        std::uint32_t id;
+        Context::Kind kind;
+        std::uint32_t context;
+
+        auto operator<=>(const TallyKey&) const = default;
+    };
+
+    explicit CallTree(const Program& program) : map_(program) {}
+
+    [[nodiscard]] const CodeMap& map() const { return map_; }
+    void set_ranges(std::vector<CodeMap::Span> ranges);
+
+    Path& add_context(Context context);
+    Path& callee(const Path& caller, FunctionId function);
+    Tally& tally(Context context, Level level, std::uint32_t id);
+
+    /// Has no `from` if the transfer is new.
+    [[gnu::always_inline]] Transfer& known_transfer(const Path* from, Address to, Address link) {
+        constexpr std::uint64_t golden_ratio = 0x9E37'79B9'7F4A'7C15;
+        const std::uint64_t key = (std::uint64_t{link} << 32 | to) ^ reinterpret_cast<std::uintptr_t>(from) << 14;
+        for (std::size_t slot = key * golden_ratio >> 40;; ++slot) {
+            Transfer& known = transfers_[slot & slot_mask_];
+            if ((known.from == from && known.to == to && known.link == link) || known.from == nullptr) [[likely]] {
+                return known;
+            }
+        }
+    }
+    /// Valid until the next call of this.
+    Transfer& transfer(const Path& from, Address to, Address link) {
+        Transfer& known = known_transfer(&from, to, link);
+        return known.from != nullptr ? known : add_transfer(from, to, link);
+    }
+
+    [[nodiscard]] std::deque<Path>& paths() { return paths_; }
+    [[nodiscard]] std::map<TallyKey, Tally>& tallies() { return tallies_; }
+    [[nodiscard]] bool is_full() const { return paths_.size() >= path_limit; }
+
+private:
+    Transfer& add_transfer(const Path& from, Address to, Address link);
+    void forget_transfers(std::size_t slots);
+
+    /// Open addressing, at most a quarter full.
+    std::vector<Transfer> transfers_ = std::vector<Transfer>(1024);
+    std::size_t slot_mask_ = transfers_.size() - 1;
+    std::size_t transfer_count_ = 0;
+
+    CodeMap map_;
+    std::deque<Path> paths_;
+    std::map<TallyKey, Tally> tallies_;
+    /// By the caller's index and the function.
+    std::unordered_map<std::uint64_t, Path*> callees_;
+    /// By the caller's tally and the function.
+    std::map<std::pair<const Tally*, FunctionId>, Path*> first_callees_;
+};
+
+} // namespace everycycle::analyzer

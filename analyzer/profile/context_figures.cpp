@@ -1,0 +1,152 @@
+#include "profile/context_figures.hpp"
+
+#include "profile/task_names.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace everycycle::analyzer {
+namespace {
+
+class ContextFigures {
+public:
+    ContextFigures(Profile& profile, Tracker& tracker, const Observation& observation)
+        : profile_(profile), tracker_(tracker), observation_(observation), map_(tracker.tree().map()) {}
+
+    void add_paths(std::span<const Cycles> open_self);
+    void add_tasks();
+    void add_interrupts();
+    void add_stack_peaks();
+    void add_system();
+
+private:
+    [[nodiscard]] Row runs_of(Activity& activity) const;
+    [[nodiscard]] std::string name_of(const Activity& activity, std::string unknown) const;
+    [[nodiscard]] std::vector<StackDepth> frame_sizes() const;
+
+    Profile& profile_;
+    Tracker& tracker_;
+    const Observation& observation_;
+    const CodeMap& map_;
+    /// For each of the profile's call paths, the tracker's.
+    std::vector<const Path*> origins_;
+};
+
+void ContextFigures::add_paths(std::span<const Cycles> open_self) {
+    const std::deque<Path>& paths = tracker_.tree().paths();
+    std::vector<Cycles> inclusive(paths.size());
+    std::vector<bool> used(paths.size());
+    for (auto path = paths.rbegin(); path != paths.rend(); ++path) {
+        inclusive[path->index] += path->self + open_self[path->index];
+        used[path->index] = used[path->index] || path->calls > 0 || inclusive[path->index] > 0;
+        if (path->caller != nullptr && used[path->index]) {
+            inclusive[path->caller->index] += inclusive[path->index];
+            used[path->caller->index] = true;
+        }
+    }
+    std::vector<std::optional<std::uint32_t>> positions(paths.size());
+    for (const Path& path : paths) {
+        if (path.caller != nullptr && used[path.index]) {
+            positions[path.index] = profile_.call_paths.size();
+            profile_.call_paths.push_back({positions[path.caller->index], path.context, path.function, path.calls,
+                                           path.self + open_self[path.index], inclusive[path.index]});
+            origins_.push_back(&path);
+        }
+    }
+    if (const Row& idle = profile_.functions.back(); idle.self.total > 0) {
+        profile_.call_paths.push_back({.function = map_.unspecified() + 1,
+                                       .calls = idle.calls,
+                                       .self = idle.self.total,
+                                       .inclusive = idle.self.total});
+    }
+}
+
+Row ContextFigures::runs_of(Activity& activity) const {
+    Row runs;
+    activity.stack.passes().runs().add_to(runs, tracker_.rate());
+    return runs;
+}
+
+std::string ContextFigures::name_of(const Activity& activity, std::string unknown) const {
+    const FunctionId function = map_.function_at(activity.start.pc);
+    return function == map_.unspecified() ? std::move(unknown) : profile_.functions[function].name;
+}
+
+void ContextFigures::add_tasks() {
+    std::unordered_map<std::string, unsigned> uses;
+    for (const auto& task : tracker_.tasks()) {
+        const bool is_later_and_running = !profile_.tasks.empty() && task.get() == tracker_.nest().back();
+        const std::uint32_t identity =
+            task->identity == 0 && is_later_and_running ? observation_.present_identity : task->identity;
+        const std::string function = name_of(*task, fmt::format("task at {:#x}", task->start.pc));
+        std::string name = identity == 0 ? function : observation_.task_names[identity - 1];
+        const bool idle = is_idle_task(name) || is_idle_task(function);
+        if (const unsigned use = ++uses[name]; use > 1) {
+            name += fmt::format(" #{}", use);
+        }
+        const Row runs = runs_of(*task);
+        profile_.tasks.push_back({name, idle, runs.calls, runs.inclusive});
+    }
+}
+
+void ContextFigures::add_interrupts() {
+    for (const auto& handler : tracker_.handlers()) {
+        const Row runs = runs_of(*handler);
+        const std::string source = observation_.exception_name(handler->number);
+        profile_.interrupts.push_back({name_of(*handler, source), source, handler->number, runs.calls, runs.inclusive,
+                                       handler->period, handler->latency});
+    }
+}
+
+/// The trace has the stack pointer only between functions. What each adds comes from the instructions that it ran.
+std::vector<StackDepth> ContextFigures::frame_sizes() const {
+    std::vector<StackDepth> sizes(profile_.functions.size());
+    std::vector<StackDepth> depths(sizes.size());
+    for (const InstructionCost& cost : profile_.instruction_costs) {
+        if (const FunctionId function = map_.function_at(cost.address); function != map_.unspecified()) {
+            depths[function] = std::max<StackDepth>(depths[function] + observation_.stack_growth(cost.address), 0);
+            sizes[function] = std::max(sizes[function], depths[function]);
+        }
+    }
+    return sizes;
+}
+
+void ContextFigures::add_stack_peaks() {
+    const std::vector<StackDepth> sizes = frame_sizes();
+    for (std::uint32_t index = 0; index < origins_.size(); ++index) {
+        const Path& path = *origins_[index];
+        const auto bytes =
+            static_cast<std::uint32_t>(std::max(path.deepest_entry + sizes[path.function], path.deepest_interrupted));
+        const auto raise = [&](StackPeak& peak) { peak = bytes >= peak.bytes ? StackPeak{bytes, index} : peak; };
+        if (path.context.kind == Context::Kind::Task) {
+            raise(profile_.tasks[path.context.index].stack);
+        }
+        if (path.context.kind == Context::Kind::Interrupt || path.context.index == 0) {
+            raise(profile_.system.stack);
+        }
+    }
+}
+
+void ContextFigures::add_system() {
+    Seconds idle = profile_.functions.back().self.time;
+    for (const Task& task : profile_.tasks) {
+        idle += task.idle ? task.running.time : Seconds{0};
+    }
+    profile_.system.load = profile_.cycles == 0 ? 0 : std::clamp(1 - idle / profile_.seconds, 0.0, 1.0);
+    profile_.system.longest_masked = tracker_.longest_masked(observation_.cycle);
+}
+
+} // namespace
+
+void add_context_figures(Profile& profile, Tracker& tracker, std::span<const Cycles> open_self,
+                         const Observation& observation) {
+    ContextFigures figures{profile, tracker, observation};
+    figures.add_paths(open_self);
+    figures.add_tasks();
+    figures.add_interrupts();
+    figures.add_stack_peaks();
+    figures.add_system();
+}
+
+} // namespace everycycle::analyzer

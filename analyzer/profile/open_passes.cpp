@@ -1,0 +1,153 @@
+#include "profile/open_passes.hpp"
+
+namespace everycycle::analyzer {
+
+OpenPasses::OpenPasses(CallTree& tree, Context context) : tree_(tree) {
+    frames_.top().path = &tree.add_context(context);
+    ranges_.top().tally = &tree.tally(context, CallTree::Level::Range, no_range);
+}
+
+void OpenPasses::resume(Cycles cycle) {
+    away_ = moment(cycle).away;
+    paused_at_ = never;
+}
+
+void OpenPasses::close_range(Moment now, Weight weight) { ranges_.close(now, weight); }
+
+void OpenPasses::push_inner(Address link, StackDepth depth, Moment now) {
+    Path* const path = top().path;
+    Frame& frame = frames_.open(*path->function_tally, now);
+    frame.whole = false;
+    frame.flags = Frame::Inner | Frame::ReturnsElsewhere;
+    frame.link = link;
+    frame.path = path;
+    frame.depth = depth;
+    path->deepest_interrupted = std::max(path->deepest_interrupted, depth);
+}
+
+void OpenPasses::renew(bool from_other_module, Moment now, Weight weight) {
+    Path& path = *top().path;
+    if (top().has(Frame::OpensRange)) {
+        close_range(now, weight);
+        top().flags &= ~Frame::OpensRange;
+    }
+    if (from_other_module) {
+        if (top().has(Frame::OpensModule)) {
+            modules_.close(now, weight);
+        }
+        modules_.open(*path.module_tally, now);
+        top().flags |= Frame::OpensModule;
+    }
+    path.self += frames_.close(now, weight) * weight.times;
+    // The entry keeps its link, its path and its depth.
+    frames_.open(*path.function_tally, now);
+    path.calls += weight.times;
+}
+
+void OpenPasses::move_to(Tally& range, Moment now, Weight weight) {
+    if (ranges_.top().tally == &range) {
+        return;
+    }
+    Frame& frame = top();
+    if (frame.has(Frame::OpensRange)) {
+        close_range(now, weight);
+        frame.flags &= ~Frame::OpensRange;
+    }
+    if (ranges_.top().tally != &range) {
+        ranges_.open(range, now);
+        frame.flags |= Frame::OpensRange;
+    }
+}
+
+void OpenPasses::forget_depths() {
+    for (Frame& frame : frames_.passes()) {
+        frame.depth = 0;
+    }
+}
+
+void OpenPasses::abandon(Cycles cycle) {
+    const Moment now = moment(cycle);
+    while (frames_.size() > 0) {
+        Path& path = *top().path;
+        path.self += frames_.abandon(now);
+    }
+    for (PassStack<Pass>* stack : {&modules_, &ranges_, &run_}) {
+        while (stack->size() > 0) {
+            stack->abandon(now);
+        }
+    }
+}
+
+void OpenPasses::note_open(Cycles cycle, std::span<Cycles> path_self) const {
+    const Moment now = moment(cycle);
+    frames_.note_open(now);
+    for (const PassStack<Pass>* stack : {&modules_, &ranges_, &run_}) {
+        stack->note_open(now);
+    }
+    if (!path_self.empty()) {
+        frames_.measure(now,
+                        [&](const Frame& frame, const Lengths& pass) { path_self[frame.path->index] += pass.self; });
+    }
+}
+
+void OpenPasses::restart(Cycles cycle) {
+    const Moment now = moment(cycle);
+    runs_.clear();
+    frames_.restart(now);
+    for (PassStack<Pass>* stack : {&modules_, &ranges_, &run_}) {
+        stack->restart(now);
+    }
+    for (const Frame& frame : frames_.passes()) {
+        frame.path->deepest_entry = std::max(frame.path->deepest_entry, frame.depth);
+    }
+}
+
+void OpenPasses::redraw_ranges(Cycles cycle, std::optional<Address> pc, std::span<const Tally* const> retired) {
+    const Moment now = moment(cycle);
+    // Takes the passes off, outermost last, with `nested` set as if nothing were open inside them.
+    std::vector<Pass> old;
+    while (ranges_.size() > 0) {
+        old.push_back(ranges_.top());
+        ranges_.top().nested = ranges_.top().lengths(now).inclusive;
+        ranges_.dissolve({});
+    }
+    const std::span<Frame> frames = frames_.passes();
+    for (std::size_t index = 0; index < frames.size(); ++index) {
+        Frame& frame = frames[index];
+        Pass pass{ranges_.top().tally, now};
+        if (const Frame* next = index + 1 < frames.size() ? &frames[index + 1] : nullptr;
+            next == nullptr ? pc.has_value() : !next->has(Frame::Tail)) {
+            const Address address = next == nullptr ? *pc : next->link - 1;
+            const RangeId range = tree_.map().range_at(address);
+            pass.tally = &tree_.tally(frame.path->context, CallTree::Level::Range, range);
+            // Nothing of the range has run yet if the next instruction is its first.
+            pass.whole = next == nullptr && tree_.map().range_at(address - 1) != range;
+        }
+        bool opens = pass.tally != ranges_.top().tally;
+        if (frame.has(Frame::OpensRange)) {
+            if (old.back().tally != ranges_[0].tally && !std::ranges::binary_search(retired, old.back().tally)) {
+                pass = old.back();
+                opens = true;
+            }
+            old.pop_back();
+        }
+        frame.flags = (frame.flags & ~Frame::OpensRange) | Frame::ReturnsElsewhere | (opens ? Frame::OpensRange : 0);
+        if (opens) {
+            ranges_.top().nested -= pass.lengths(now).inclusive;
+            ranges_.open(*pass.tally, now) = pass;
+        }
+    }
+}
+
+void OpenPasses::skip(Cycles since, Moment by) {
+    frames_.postpone(since, by);
+    for (PassStack<Pass>* stack : {&modules_, &ranges_, &run_}) {
+        stack->postpone(since, by);
+    }
+    away_ += by.away;
+    if (paused_at_ != never) {
+        paused_at_ += by.cycle;
+    }
+}
+
+} // namespace everycycle::analyzer

@@ -1,0 +1,125 @@
+#pragma once
+
+#include "profile/call_tree.hpp"
+#include "profile/pass_stack.hpp"
+
+#include <algorithm>
+
+namespace everycycle::analyzer {
+
+/// A pass of a function.
+struct Frame : Pass {
+    enum Flag : std::uint8_t {
+        /// Entered without a call instruction, so its return ends the frame beneath too.
+        Tail = 1,
+        /// A call to a label inside the calling function. It is no pass of its own.
+        Inner = 2,
+        OpensModule = 4,
+        OpensRange = 8,
+        /// Its return address may lie in another function or range than its call.
+        ReturnsElsewhere = 16,
+    };
+
+    std::uint8_t flags = 0;
+    Address link = no_link;
+    Path* path = nullptr;
+    /// At its first instruction.
+    StackDepth depth = 0;
+
+    [[nodiscard]] bool has(Flag flag) const { return (flags & flag) != 0; }
+};
+
+/// The passes that are open in one context, and the clock that they run by. It keeps the books, and leaves it to
+/// `CallStack` to say what is a call and what a return.
+class OpenPasses {
+public:
+    OpenPasses(CallTree& tree, Context context);
+
+    [[nodiscard]] const PassStack<Frame>& frames() const { return frames_; }
+    [[nodiscard]] Frame& top() const { return frames_.top(); }
+    [[nodiscard]] const Tally* range() const { return ranges_.top().tally; }
+
+    /// The context stops and goes on running.
+    void pause(Cycles cycle) { paused_at_ = cycle; }
+    void resume(Cycles cycle);
+    [[nodiscard]] Moment moment(Cycles cycle) const { return {cycle, away_ + (cycle - std::min(paused_at_, cycle))}; }
+    [[nodiscard]] Moment running_moment(Cycles cycle) const { return {cycle, away_}; }
+
+    /// A run lasts from being switched to, or entered, until being left. Interrupts do not end it.
+    void begin_run(Cycles cycle) { run_.open(runs_, moment(cycle)); }
+    void end_run(Cycles cycle, Weight weight) { run_.close(moment(cycle), weight); }
+    [[nodiscard]] Tally& runs() { return runs_; }
+
+    [[gnu::always_inline]] void push(const Transfer& call, Address link, StackDepth depth, std::uint8_t flags,
+                                     Moment now, Weight weight) {
+        Path& path = *call.callee;
+        Frame& frame = frames_.open(*path.function_tally, now);
+        frame.flags = flags;
+        frame.link = link;
+        frame.path = &path;
+        frame.depth = depth;
+        path.calls += weight.times;
+        if (depth > path.deepest_entry) [[unlikely]] {
+            path.deepest_entry = depth;
+        }
+        if ((flags & Frame::OpensModule) != 0) {
+            modules_.open(*path.module_tally, now);
+        }
+        if ((flags & Frame::OpensRange) != 0) {
+            ranges_.open(*call.range_tally, now);
+        }
+    }
+
+    /// Returns whether the frame was a tail call.
+    [[gnu::always_inline]] bool pop(Moment now, Weight weight) {
+        const Frame& frame = top();
+        if (frame.flags != 0) {
+            if (frame.has(Frame::OpensModule)) {
+                modules_.close(now, weight);
+            }
+            if (frame.has(Frame::OpensRange)) {
+                close_range(now, weight);
+            }
+            if (frame.has(Frame::Inner)) {
+                frames_.dissolve(weight);
+                return false;
+            }
+        }
+        frame.path->self += frames_.close(now, weight) * weight.times;
+        return frame.has(Frame::Tail);
+    }
+
+    void push_inner(Address link, StackDepth depth, Moment now);
+    /// The top frame's function is entered anew, in place.
+    void renew(bool from_other_module, Moment now, Weight weight);
+    /// Control has moved within the top frame.
+    void move_to(Tally& range, Moment now, Weight weight);
+    /// The frames are on no stack any more.
+    void forget_depths();
+    /// Ends every pass and the run, as they never will end by themselves.
+    void abandon(Cycles cycle);
+
+    /// Tells the tallies, and adds self cycles to `path_self` unless it is empty.
+    void note_open(Cycles cycle, std::span<Cycles> path_self) const;
+    /// After the paths and tallies were cleared.
+    void restart(Cycles cycle);
+    /// After the ranges have changed. `retired` are the tallies of those that were killed, in order.
+    void redraw_ranges(Cycles cycle, std::optional<Address> pc, std::span<const Tally* const> retired);
+    /// Moves on by whole passes of a loop, which have been booked by weight. `since` is that of the `Weight`.
+    void skip(Cycles since, Moment by);
+
+private:
+    void close_range(Moment now, Weight weight);
+
+    PassStack<Frame> frames_;
+    Cycles away_ = 0;
+    Cycles paused_at_ = never;
+    PassStack<Pass> modules_;
+    /// The top is the range of the present instruction. Code outside all ranges has a tally too, which is not shown.
+    PassStack<Pass> ranges_;
+    PassStack<Pass> run_;
+    Tally runs_;
+    CallTree& tree_;
+};
+
+} // namespace everycycle::analyzer

@@ -1,0 +1,117 @@
+#include "profile/tally.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace everycycle::analyzer {
+
+void merge(Figures& whole, const Figures& part) {
+    whole.total += part.total;
+    whole.time += part.time;
+    if (part.passes > 0) {
+        whole.min = whole.passes == 0 ? part.min : std::min(whole.min, part.min);
+        whole.max = std::max(whole.max, part.max);
+        whole.passes += part.passes;
+        whole.finished_total += part.finished_total;
+    }
+}
+
+void Tally::note_unusual(Lengths pass, Cycles start, std::uint64_t times) {
+    const Cycles away = (pass.elapsed - pass.inclusive) * times;
+    finished_away_ += away;
+    recursive_away_ += open_ > 1 ? away : 0;
+
+    const auto bin = static_cast<std::uint32_t>(bin_of(pass.inclusive));
+    if (bins_.empty()) {
+        first_bin_ = bin;
+    }
+    if (bins_.empty() || pass.inclusive > most_.inclusive) {
+        slowest_start_ = start;
+        bins_.resize(bin - first_bin_ + 1);
+    } else if (bin < first_bin_) {
+        bins_.insert(bins_.begin(), first_bin_ - bin, 0);
+        first_bin_ = bin;
+    }
+    for (const auto length : {&Lengths::self, &Lengths::inclusive, &Lengths::elapsed}) {
+        least_.*length = std::min(least_.*length, pass.*length);
+        most_.*length = std::max(most_.*length, pass.*length);
+    }
+}
+
+void Tally::cut_short(const Lengths& pass, bool counts_as_call) {
+    cut_calls_ += counts_as_call ? 1 : 0;
+    cut_.self += pass.self;
+    if (--open_ == 0) {
+        cut_.inclusive += pass.inclusive;
+        cut_.elapsed += pass.elapsed;
+    }
+}
+
+void Tally::forget_open() {
+    still_open_ = {};
+    open_calls_ = 0;
+}
+
+void Tally::note_open(const Lengths& pass, bool counts_as_call) {
+    open_calls_ += counts_as_call ? 1 : 0;
+    still_open_.self += pass.self;
+    // The outermost pass is the longest, and holds the others.
+    still_open_.inclusive = std::max(still_open_.inclusive, pass.inclusive);
+    still_open_.elapsed = std::max(still_open_.elapsed, pass.elapsed);
+}
+
+Lengths Tally::totals() const {
+    const Cycles outermost = finished_inclusive_ - recursive_inclusive_;
+    return {finished_self_ + cut_.self + still_open_.self, outermost + cut_.inclusive + still_open_.inclusive,
+            outermost + finished_away_ - recursive_away_ + cut_.elapsed + still_open_.elapsed};
+}
+
+void Tally::settle(Hertz old_rate) {
+    const Lengths total = totals();
+    self_time_.settle(total.self, old_rate);
+    inclusive_time_.settle(total.inclusive, old_rate);
+    elapsed_time_.settle(total.elapsed, old_rate);
+}
+
+void Tally::add_to(Row& row, Hertz rate) const {
+    const std::uint64_t passes = std::accumulate(bins_.begin(), bins_.end(), std::uint64_t{0});
+    row.calls += passes + cut_calls_ + open_calls_;
+    if (passes > 0 && (row.inclusive.passes == 0 || most_.inclusive > row.inclusive.max ||
+                       (most_.inclusive == row.inclusive.max && slowest_start_ < row.slowest_start))) {
+        row.slowest_start = slowest_start_;
+    }
+    const Lengths total = totals();
+    const auto figures = [&](Cycles Lengths::*length, const Timekeeper& keeper, Cycles finished) {
+        return Figures{total.*length, keeper.time(total.*length, rate), passes, least_.*length, most_.*length,
+                       finished};
+    };
+    merge(row.self, figures(&Lengths::self, self_time_, finished_self_));
+    merge(row.inclusive, figures(&Lengths::inclusive, inclusive_time_, finished_inclusive_));
+    merge(row.elapsed, figures(&Lengths::elapsed, elapsed_time_, finished_inclusive_ + finished_away_));
+    add_bins_to(row.histogram);
+}
+
+void Tally::add_bins_to(std::vector<HistogramBin>& histogram) const {
+    for (std::size_t index = 0; index < bins_.size(); ++index) {
+        if (bins_[index] == 0) {
+            continue;
+        }
+        const std::size_t bin = first_bin_ + index;
+        const std::size_t shift = std::max<std::size_t>(bin >> bin_bits, 1) - 1;
+        const Cycles least = Cycles{bin - (shift << bin_bits)} << shift;
+        auto place = std::ranges::lower_bound(histogram, least, {}, &HistogramBin::least);
+        if (place == histogram.end() || place->least != least) {
+            place = histogram.insert(place, {least, least + ((Cycles{1} << shift) - 1)});
+        }
+        place->passes += bins_[index];
+    }
+}
+
+void Tally::clear() {
+    const std::uint32_t open = open_;
+    *this = {};
+    open_ = open;
+}
+
+} // namespace everycycle::analyzer

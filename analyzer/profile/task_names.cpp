@@ -1,0 +1,87 @@
+#include "profile/task_names.hpp"
+
+#include "program/text.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace everycycle::analyzer {
+
+bool is_idle_task(std::string_view name) {
+    static constexpr auto names = std::to_array<std::string_view>({
+        "IDLE", "prvIdleTask",                                 // FreeRTOS
+        "idle", "idle 00", "z_idle_threads", "_idle_thread_s", // Zephyr
+        "osRtxIdleThread", "os_idle_demon",                    // RTX
+        "OS_TaskIdle", "OS_IdleTask",                          // µC/OS
+    });
+    return std::ranges::find(names, name) != names.end();
+}
+
+TaskNames::TaskNames(const Program& program, const Lookup& lookup, Peek peek)
+    : lookup_(lookup), peek_(std::move(peek)), kernel_(find_kernel(program)) {}
+
+/// Without debug information, the offsets are those of each kernel's default configuration.
+std::optional<TaskNames::Kernel> TaskNames::find_kernel(const Program& program) {
+    for (const Symbol& symbol : program.symbols) {
+        if (symbol.name == "pxCurrentTCB") {
+            return Kernel{symbol.address, program.member_offset("tskTaskControlBlock", "pcTaskName").value_or(52)};
+        }
+        if (symbol.name == "_kernel") {
+            const std::uint32_t current = program.member_offset("z_kernel", "cpus").value_or(0) +
+                                          program.member_offset("_cpu", "current").value_or(8);
+            return Kernel{symbol.address + current, program.member_offset("k_thread", "name"), false, true};
+        }
+        if (symbol.name == "osRtxInfo") {
+            // thread.run.curr and osRtxThread_t.name, which RTX's own assembly code and debug views rely on.
+            return Kernel{symbol.address + 20, 4, true};
+        }
+    }
+    return std::nullopt;
+}
+
+std::uint32_t TaskNames::probe() {
+    constexpr std::size_t name_limit = 10'000;
+    const Address block = kernel_ ? word_at(kernel_->current_task) : 0;
+    if (block == 0) {
+        return 0;
+    }
+    const std::string name = name_of(block);
+    if (const auto known = positions_.find(name); known != positions_.end()) {
+        return known->second;
+    }
+    if (name.empty() || names_.size() == name_limit) {
+        return 0;
+    }
+    names_.push_back(printable(name));
+    return positions_[name] = names_.size();
+}
+
+std::string TaskNames::name_of(Address block) const {
+    std::string name;
+    if (kernel_->name_offset) {
+        const Address field = block + *kernel_->name_offset;
+        name = text_at(kernel_->name_is_pointer ? word_at(field) : field);
+    }
+    if (const Symbol* symbol = name.empty() && kernel_->names_blocks ? lookup_.symbol_at(block) : nullptr) {
+        constexpr std::string_view prefix = "_k_thread_obj_";
+        name = symbol->name.substr(symbol->name.starts_with(prefix) ? prefix.size() : 0);
+    }
+    return name;
+}
+
+Address TaskNames::word_at(Address address) const {
+    std::array<std::uint8_t, 4> bytes{};
+    return peek_(address, bytes) ? bytes[0] | bytes[1] << 8 | bytes[2] << 16 | Address{bytes[3]} << 24 : 0;
+}
+
+std::string TaskNames::text_at(Address address) const {
+    constexpr std::size_t longest = 32;
+    std::string text;
+    std::uint8_t byte = 0;
+    while (address != 0 && text.size() < longest && peek_(address + text.size(), {&byte, 1}) && byte != 0) {
+        text += static_cast<char>(byte);
+    }
+    return text;
+}
+
+} // namespace everycycle::analyzer

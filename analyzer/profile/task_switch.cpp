@@ -1,0 +1,137 @@
+// The part of the Tracker that tells tasks apart. It knows no kernel: a task is a stack, and is known again by where
+// and how deep it was left.
+#include "profile/tracker.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace everycycle::analyzer {
+
+void Tracker::return_in_thread(const sim::TraceEvent& event, bool stack_loaded) {
+    CallStack& stack = running().stack;
+    const StackDepth depth = stack.depth_of(event.sp);
+    if (stack_loaded || std::abs(depth - stack.passes().top().depth) > CallStack::nearby) {
+        if (return_to_best_task(event, true)) {
+            return;
+        }
+        const FunctionId function = tree_.map().function_at(event.to);
+        if (tree_.map().is_entry(function, event.to) ||
+            (stack_loaded && function != stack.passes().top().path->function)) {
+            start_task(event.cycle, {event.to, event.sp}, 0);
+            return;
+        }
+    }
+    stack.go_to(event.cycle, event.to, depth, true);
+}
+
+void Tracker::resume_thread(const sim::TraceEvent& event, Position interrupted) {
+    CallStack& stack = running().stack;
+    const StackDepth was = stack.depth_of(interrupted.sp);
+    const StackDepth depth = stack.depth_of(event.sp);
+    // The handler chose where the same code goes on, as one does that skips a faulting instruction.
+    if (depth == was && !tree_.map().is_entry(tree_.map().function_at(event.to), event.to)) {
+        stack.go_to(event.cycle, event.to, depth, false);
+        return;
+    }
+
+    Activity& left = running();
+    left.interrupted_at = interrupted;
+    constexpr StackDepth alignment = 8;
+    if (return_to_best_task(event, false)) {
+        running().interrupted_at.reset();
+    } else if (depth > was && depth <= was + stacked_bytes_ + alignment) {
+        // The handler goes on as thread code, on top of the interrupted state. Some kernels schedule that way.
+        left.interrupted_at.reset();
+        stack.interpose(event.cycle, event.to, interrupted.pc, was + layout_.call_bytes);
+    } else {
+        start_task(event.cycle, {event.to, event.sp}, event.link);
+    }
+    if (event.link != 0) {
+        running().identity = event.link;
+    }
+}
+
+bool Tracker::return_to_best_task(const sim::TraceEvent& event, bool may_have_moved) {
+    using Fit = CallStack::Fit;
+    const Position position{event.to, event.sp};
+    for (const auto& task : tasks_) {
+        if (task->interrupted_at == position) {
+            task->interrupted_at.reset();
+            switch_to(*task, event.cycle);
+            return true;
+        }
+    }
+
+    Activity* best = &running();
+    CallStack::Match best_match;
+    StackDepth best_shift = 0;
+    const auto consider = [&](Activity& task) {
+        CallStack::Match match = task.stack.match(event.to, task.stack.depth_of(event.sp));
+        StackDepth shift = 0;
+        if (match.fit == Fit::Moved) {
+            match.fit = may_have_moved ? Fit::Moved : Fit::None;
+            // Kernels that move stacks keep their order. They move those that wait, so the running one comes last.
+            shift = &task == &running() ? std::numeric_limits<StackDepth>::max()
+                                        : std::abs(task.stack.depth_of(event.sp) - task.stack.passes().top().depth);
+        }
+        if (match.fit > best_match.fit || (match.fit == best_match.fit && shift < best_shift)) {
+            best = &task;
+            best_match = match;
+            best_shift = shift;
+        }
+    };
+    consider(running());
+    for (auto task = tasks_.begin(); task != tasks_.end() && best_match.fit != Fit::Exact; ++task) {
+        if (task->get() != &running() && !(*task)->stack.is_empty()) {
+            consider(**task);
+        }
+    }
+    if (best_match.fit == Fit::None) {
+        return false;
+    }
+    best->interrupted_at.reset();
+    switch_to(*best, event.cycle);
+    best->stack.return_to(event.cycle, position, best_match);
+    return true;
+}
+
+void Tracker::switch_to(Activity& task, Cycles cycle) {
+    if (&task == &running()) {
+        return;
+    }
+    running().stack.passes().end_run(cycle, weight_);
+    running().stack.passes().pause(cycle);
+    nest_.front() = &task;
+    task.stack.passes().resume(cycle);
+    task.stack.passes().begin_run(cycle);
+    ++task_switches_;
+}
+
+void Tracker::start_task(Cycles cycle, Position start, std::uint32_t identity) {
+    Activity& task = task_for(start, identity);
+    task.stack.passes().abandon(cycle);
+    task.interrupted_at.reset();
+    task.stack_load.reset();
+    task.start = start;
+    if (&task == &running()) {
+        task.stack.passes().begin_run(cycle);
+    }
+    switch_to(task, cycle);
+    task.stack.begin(cycle, start);
+}
+
+/// A task that is made again on the same stack, as after a reset, keeps its row.
+Activity& Tracker::task_for(Position start, std::uint32_t identity) {
+    const bool full = tasks_.size() >= task_limit;
+    const auto known = std::ranges::find_if(tasks_, [&](const auto& task) {
+        return task->start.pc == start.pc &&
+               (full || (task->start.sp == start.sp && (identity == 0 || task->identity == identity)));
+    });
+    if (known != tasks_.end() || full) {
+        return known != tasks_.end() ? **known : *tasks_.back();
+    }
+    const Context context{Context::Kind::Task, static_cast<std::uint32_t>(tasks_.size())};
+    return *tasks_.emplace_back(std::make_unique<Activity>(tree_, context, layout_, weight_));
+}
+
+} // namespace everycycle::analyzer

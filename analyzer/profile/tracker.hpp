@@ -1,0 +1,114 @@
+#pragma once
+
+#include "profile/call_stack.hpp"
+
+#include <memory>
+
+namespace everycycle::analyzer {
+
+/// A task, or the handler of one exception.
+struct Activity {
+    Activity(CallTree& tree, Context context, StackLayout layout, const Weight& weight)
+        : stack(tree, context, layout, weight) {}
+
+    CallStack stack;
+    /// Where it began.
+    Position start;
+    /// Set from an exception until it goes on.
+    std::optional<Position> interrupted_at;
+    /// The `StackLoad` whose purpose the next transfer will show.
+    std::optional<sim::TraceEvent> stack_load;
+
+    /// A task: what the task probe last said of it.
+    std::uint32_t identity = 0;
+
+    /// A handler.
+    std::uint16_t number = 0;
+    Cycles entered_at = never;
+    Seconds entered_at_time{0};
+    Figures period;
+    Figures latency;
+};
+
+/// Follows a trace, and gives each event to the task or handler that was running.
+class Tracker {
+public:
+    /// Further tasks share the row of an earlier one.
+    static constexpr std::size_t task_limit = 1000;
+
+    Tracker(const Program& program, StackLayout layout, Cycles cycle, Position start, Hertz rate);
+
+    void consume(std::span<const sim::TraceEvent> events);
+
+    /// Brings the passes that are open into the tallies, and their self cycles into `path_self` unless it is empty.
+    void note_open(Cycles cycle, std::span<Cycles> path_self = {});
+    void reset_figures(Cycles cycle);
+    /// `killed` is in order.
+    void set_ranges(Cycles cycle, Address pc, std::vector<CodeMap::Span> ranges, std::span<const RangeId> killed);
+
+    [[nodiscard]] CallTree& tree() { return tree_; }
+    [[nodiscard]] std::span<const std::unique_ptr<Activity>> tasks() const { return tasks_; }
+    [[nodiscard]] std::span<const std::unique_ptr<Activity>> handlers() const { return handlers_; }
+    /// A task, then the handlers that have come on top of it. The last is running.
+    [[nodiscard]] std::span<Activity* const> nest() const { return nest_; }
+    [[nodiscard]] const Tally& sleep() const { return sleep_tally_; }
+    [[nodiscard]] bool is_asleep() const { return sleep_.size() > 0; }
+    [[nodiscard]] std::optional<MaskedStretch> longest_masked(Cycles cycle) const;
+    [[nodiscard]] Hertz rate() const { return rate_; }
+    /// Since the figures were reset.
+    [[nodiscard]] Cycles cycles(Cycles cycle) const { return cycle - origin_; }
+    [[nodiscard]] Seconds seconds(Cycles cycle) const { return clock_.time(cycles(cycle), rate_); }
+
+private:
+    template <typename Visit> void each_activity(Visit visit) const {
+        for (const auto* group : {&tasks_, &handlers_}) {
+            for (const auto& activity : *group) {
+                visit(*activity);
+            }
+        }
+    }
+    [[nodiscard]] Activity& running() const { return *nest_.back(); }
+
+    void handle(const sim::TraceEvent& event);
+    void transfer(const sim::TraceEvent& event);
+    void repeat(const sim::TraceEvent& event, std::span<const sim::TraceEvent> pass);
+    void enter_exception(const sim::TraceEvent& event);
+    void note_latency(const sim::TraceEvent& event);
+    void leave_exception(const sim::TraceEvent& event);
+    void end_handler(Cycles cycle);
+    void wake(Cycles cycle);
+    void change_clock(const sim::TraceEvent& event);
+    void restart(Cycles cycle, Position start);
+
+    // task_switch.cpp
+    void return_in_thread(const sim::TraceEvent& event, bool stack_loaded);
+    void resume_thread(const sim::TraceEvent& event, Position interrupted);
+    bool return_to_best_task(const sim::TraceEvent& event, bool may_have_moved);
+    void switch_to(Activity& task, Cycles cycle);
+    void start_task(Cycles cycle, Position start, std::uint32_t identity);
+    Activity& task_for(Position start, std::uint32_t identity);
+
+    CallTree tree_;
+    StackLayout layout_;
+    Weight weight_;
+    std::vector<std::unique_ptr<Activity>> tasks_;
+    std::vector<std::unique_ptr<Activity>> handlers_;
+    std::vector<Activity*> handlers_by_number_;
+    std::vector<Activity*> nest_;
+    std::uint64_t task_switches_ = 0;
+    /// How far below the interrupted stack pointer the state of the outermost exception reaches.
+    StackDepth stacked_bytes_ = 0;
+
+    PassStack<Pass> sleep_;
+    Tally sleep_tally_;
+    /// `cycles` is when it began.
+    std::optional<MaskedStretch> masked_;
+    std::optional<MaskedStretch> longest_masked_;
+
+    Hertz rate_;
+    Cycles origin_;
+    Cycles restarted_at_ = never;
+    Timekeeper clock_;
+};
+
+} // namespace everycycle::analyzer

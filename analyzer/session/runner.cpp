@@ -1,0 +1,248 @@
+#include "session/runner.hpp"
+
+#include "machine/error.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace everycycle::analyzer {
+namespace {
+
+constexpr Cycles shortest_slice = Cycles{1} << 14;
+/// Skipping idle time makes any slice look cheap. This one is still prompt if the firmware then gets busy.
+constexpr Cycles longest_slice = Cycles{1} << 23;
+constexpr std::chrono::milliseconds slice_time{4};
+
+} // namespace
+
+Runner::Runner(Simulation& simulation)
+    : simulation_(simulation), machine_(simulation.machine()),
+      early_limit_(machine_.scheduler(), [this](Cycles) { machine_.stop({.reason = StopReason::Limit}); }),
+      slice_length_(shortest_slice) {
+    machine_.clock().on_change([this] {
+        early_limit_.cancel();
+        if (limit_cycle() < slice_end_) {
+            early_limit_.schedule_at(limit_cycle());
+        }
+    });
+}
+
+Stop Runner::go(std::optional<Address> until) {
+    return attempt([&] {
+        const std::optional<Stop> stop = run_to(until);
+        return stop && stop->reason == StopReason::Breakpoint && stop->address == until ? std::nullopt : stop;
+    });
+}
+
+Stop Runner::step(StepSize size, bool over_calls) {
+    rested_at_ = {machine_.core().pc(), machine_.now()};
+    return attempt([&] {
+        if (size == StepSize::Line && simulation_.program()->line_at(machine_.core().pc())) {
+            return step_line(over_calls);
+        }
+        const Level level = present_level();
+        const std::optional<Stop> stop = step_instruction();
+        return stop || !over_calls ? stop : return_to(level);
+    });
+}
+
+Stop Runner::step_out() {
+    const auto nest = simulation_.profiler().tracker().nest();
+    Level level = present_level();
+    while (level.activity->stack.passes().frames()[level.frame].has(Frame::Tail)) {
+        --level.frame;
+    }
+    if (--level.frame == 0) {
+        if (nest.size() == 1) {
+            throw InputError("there is no caller to step out to");
+        }
+        level.activity = nest[nest.size() - 2];
+        level.frame = level.activity->stack.passes().frames().size();
+    }
+    rested_at_ = {machine_.core().pc(), machine_.now()};
+    return attempt([&] { return return_to(level); });
+}
+
+Stop Runner::attempt(const std::function<std::optional<Stop>()>& action) {
+    if (last_stop_ && (last_stop_->reason == StopReason::Exit || last_stop_->reason == StopReason::Fault)) {
+        return *last_stop_;
+    }
+    last_stop_.reset();
+    interrupted_ = false;
+    slice_began_ = reported_at_ = HostClock::now();
+    const std::optional<Stop> early = action();
+    Stop stop = early.value_or(Stop{.reason = StopReason::Until, .address = machine_.core().pc()});
+    if (stop.reason == StopReason::Limit) {
+        stop = machine_.core().unresolved_fault().value_or(stop);
+    }
+    if (stop.reason == StopReason::Limit || stop.reason == StopReason::Halted) {
+        const std::string hint = simulation_.board().input_hint();
+        stop.message += (stop.message.empty() || hint.empty() ? "" : ". ") + hint;
+    }
+    if (stop.reason == StopReason::Until) {
+        rested_at_ = {stop.address, machine_.now()};
+    }
+    last_stop_ = stop;
+    return stop;
+}
+
+std::optional<Stop> Runner::run_to(std::optional<Address> address) {
+    aim_at(address);
+    std::optional<Stop> stop;
+    while (!stop) {
+        stop = run_slice(false);
+    }
+    return stop->reason == StopReason::Until ? std::nullopt : stop;
+}
+
+std::optional<Stop> Runner::step_instruction() {
+    aim_at(std::nullopt);
+    const Cycles began = machine_.now();
+    const Address from = machine_.core().pc();
+    std::optional<Stop> stop;
+    do {
+        stop = run_slice(true);
+    } while (!stop && ((machine_.now() == began && machine_.core().pc() == from) ||
+                       simulation_.profiler().tracker().is_asleep()));
+    return stop;
+}
+
+std::optional<Stop> Runner::step_line(bool over_calls) {
+    const Program& program = *simulation_.program();
+    const Address from = machine_.core().pc();
+    const std::optional<SourceLine> first_line = program.line_at(from);
+    while (true) {
+        const Level level = present_level();
+        std::optional<Stop> stop = step_instruction();
+        // Interrupts, and callees that have no source, are stepped over in any case.
+        if (!stop &&
+            (over_calls || present_level().activity != level.activity || !program.line_at(machine_.core().pc()))) {
+            stop = return_to(level);
+        }
+        const std::optional<SourceLine> line = program.line_at(machine_.core().pc());
+        if (stop || machine_.core().pc() == from || (line && line != first_line) ||
+            (!line && present_level().frame < level.frame)) {
+            return stop;
+        }
+    }
+}
+
+std::optional<Stop> Runner::return_to(Level level) {
+    // Steps spare the engine a fresh start, and see a helper come back to somewhere else than its return address.
+    constexpr int steps_before_running = 100;
+    for (int round = 0;; ++round) {
+        const std::optional<Address> address = way_back(level);
+        if (!address) {
+            return std::nullopt;
+        }
+        if (std::optional<Stop> stop = round < steps_before_running ? step_instruction() : run_to(address)) {
+            return stop;
+        }
+    }
+}
+
+Runner::Level Runner::present_level() const {
+    const Activity* running = simulation_.profiler().tracker().nest().back();
+    return {running, running->stack.passes().frames().size()};
+}
+
+std::optional<Address> Runner::way_back(Level level) const {
+    const bool is_running = present_level().activity == level.activity;
+    const PassStack<Frame>& frames = level.activity->stack.passes().frames();
+    for (std::size_t index = level.frame + 1; index <= frames.size(); ++index) {
+        if (!frames[index].has(Frame::Tail)) {
+            return frames[index].link;
+        }
+    }
+    if (!is_running && level.activity->interrupted_at) {
+        return level.activity->interrupted_at->pc;
+    }
+    return std::nullopt;
+}
+
+std::optional<Stop> Runner::run_slice(bool single_step) {
+    if (interrupted_ || machine_.now() >= limit_cycle()) {
+        return Stop{.reason = interrupted_ ? StopReason::Interrupted : StopReason::Limit,
+                    .address = machine_.core().pc()};
+    }
+    simulation_.apply_ranges();
+    const Cycles end = slice_end_ = std::min(limit_cycle(), machine_.now() + slice_length_);
+    Stop stop = single_step ? machine_.step(end) : machine_.run(end);
+    slice_end_ = 0;
+    early_limit_.cancel();
+    if (stop.reason == StopReason::Limit) {
+        pace(end);
+        return std::nullopt;
+    }
+    // The firmware's own breakpoint instruction comes with a message.
+    if (stop.reason != StopReason::Breakpoint || !stop.message.empty()) {
+        return stop;
+    }
+    const std::pair here{stop.address, machine_.now()};
+    if (std::exchange(rested_at_, here) != here) {
+        const bool breaks =
+            std::ranges::find(breakpoints_, stop.address) != breakpoints_.end() && on_breakpoint(stop.address);
+        if (breaks || stop.address == aim_) {
+            stop.reason = breaks ? StopReason::Breakpoint : StopReason::Until;
+            return stop;
+        }
+    }
+    pace(end);
+    return std::nullopt;
+}
+
+void Runner::pace(Cycles slice_end) {
+    const HostClock::time_point now = HostClock::now();
+    if (machine_.now() >= slice_end) {
+        const bool was_quick = now - slice_began_ < slice_time;
+        slice_length_ = std::clamp(was_quick ? slice_length_ * 2 : slice_length_ / 2, shortest_slice, longest_slice);
+    }
+    slice_began_ = now;
+    if (now - reported_at_ >= slice_time) {
+        on_progress();
+        slice_began_ = reported_at_ = HostClock::now();
+    }
+}
+
+void Runner::set_limit(std::optional<Duration> limit) {
+    const auto from_now = [](auto length, auto now, auto most) { return now + std::min(length, most - now); };
+    limit_.reset();
+    if (const auto* cycles = limit ? std::get_if<Cycles>(&*limit) : nullptr) {
+        limit_ = from_now(*cycles, machine_.now(), never);
+    } else if (limit) {
+        limit_ = from_now(std::get<Picoseconds>(*limit), machine_.clock().now(), Picoseconds::max());
+    }
+}
+
+Cycles Runner::limit_cycle() const {
+    if (!limit_) {
+        return never;
+    }
+    const auto* cycles = std::get_if<Cycles>(&*limit_);
+    return cycles != nullptr ? *cycles : machine_.clock().cycle_at(std::get<Picoseconds>(*limit_));
+}
+
+void Runner::revive() {
+    last_stop_.reset();
+    rested_at_.reset();
+}
+
+Stop Runner::last_stop() const {
+    return last_stop_.value_or(Stop{.reason = StopReason::Interrupted, .address = machine_.core().pc()});
+}
+
+void Runner::set_breakpoints(std::vector<Address> addresses) {
+    breakpoints_ = std::move(addresses);
+    aim_at(aim_);
+}
+
+void Runner::aim_at(std::optional<Address> address) {
+    aim_ = address;
+    std::set<Address> all{breakpoints_.begin(), breakpoints_.end()};
+    if (address) {
+        all.insert(*address);
+    }
+    machine_.set_breakpoints(std::move(all));
+}
+
+} // namespace everycycle::analyzer
