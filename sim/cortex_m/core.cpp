@@ -40,6 +40,7 @@ public:
 
     void observers_changed() override;
     void set_interrupt(unsigned line, bool asserted) override { nvic_.set_line(exception::first_irq + line, asserted); }
+    void send_event() override { state_.event = true; }
     void set_flash(const FlashSpec& flash) override;
 
     [[nodiscard]] Address pc() const override { return state_.regs.r[pc_reg]; }
@@ -55,6 +56,7 @@ public:
 
     [[nodiscard]] std::vector<InstructionCost> costs() override;
     void clear_costs() override;
+    [[nodiscard]] int stack_growth(Address instruction) const override;
     [[nodiscard]] std::string exception_name(unsigned number) const override { return exception::name(number); }
 
 private:
@@ -62,6 +64,7 @@ private:
     void advance(Cycles deadline);
     void doze(Cycles limit);
     void wake();
+    void set_deep_sleep(bool deep);
     bool stop_at_breakpoint();
     void request_reset();
     void record(TraceKind kind) { machine_.trace().record({scheduler_.now(), pc(), 0, sp(), kind}); }
@@ -84,6 +87,7 @@ private:
 
     /// The trace has a `Sleep` without its `Wake`.
     bool dozing_ = false;
+    bool deep_sleep_ = false;
     /// The breakpoint that does not stop the core now, since it has just done so.
     std::optional<Address> stopped_at_;
 };
@@ -192,19 +196,26 @@ void CortexM::doze(Cycles limit) {
     if (signalled || halts_.rouses(nvic_.most_urgent())) {
         return wake();
     }
-    if (halts_.stop_if_stuck()) {
-        return;
-    }
     if (!std::exchange(dozing_, true)) {
         record(TraceKind::Sleep);
+        set_deep_sleep((state_.scr & State::sleepdeep) != 0);
+    } else if (!halts_.stop_if_stuck()) {
+        scheduler_.advance(std::min(limit, scheduler_.next_event()) - scheduler_.now());
     }
-    scheduler_.advance(std::min(limit, scheduler_.next_event()) - scheduler_.now());
 }
 
 void CortexM::wake() {
     state_.sleep = Sleep::Awake;
     if (std::exchange(dozing_, false)) {
         record(TraceKind::Wake);
+        set_deep_sleep(false);
+    }
+}
+
+void CortexM::set_deep_sleep(bool deep) {
+    if (std::exchange(deep_sleep_, deep) != deep) {
+        systick_.set_clocked(!deep);
+        machine_.on_deep_sleep(deep);
     }
 }
 
@@ -244,6 +255,16 @@ std::vector<InstructionCost> CortexM::costs() {
 void CortexM::clear_costs() {
     engine_->settle_counts();
     ledger_.clear_costs();
+}
+
+int CortexM::stack_growth(Address instruction) const {
+    const Instruction decoded = debug_view::instruction_at(port_, state_.features, instruction);
+    if (decoded.writeback && decoded.n == sp_reg) {
+        return -decoded.writeback_offset;
+    }
+    const bool adjusts = decoded.d == sp_reg && decoded.n == sp_reg && decoded.m == no_reg;
+    const auto amount = static_cast<int>(decoded.imm);
+    return adjusts && decoded.op == Op::Sub ? amount : adjusts && decoded.op == Op::Add ? -amount : 0;
 }
 
 } // namespace

@@ -107,6 +107,15 @@ bool peek(const DataPort& port, Address address, std::span<std::uint8_t> bytes) 
     return true;
 }
 
+Instruction instruction_at(const DataPort& port, const Features& features, Address address, ItState it) {
+    if (port.memory_at(address) == nullptr) {
+        return {.address = address, .op = Op::FetchFault};
+    }
+    const std::uint32_t first = port.peek(address, Width::Half).value_or(0);
+    const std::uint32_t second = port.peek(address + 2, Width::Half).value_or(0);
+    return decode(address, starts_wide(first) ? first << 16 | second : first, it, features);
+}
+
 bool poke(Bus& bus, DataPort& port, Address address, std::span<const std::uint8_t> bytes) {
     if (bus.memory_at(address) != nullptr) {
         return bus.load(address, bytes);

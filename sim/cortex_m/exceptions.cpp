@@ -106,6 +106,10 @@ void Exceptions::take_fault(const Fault& fault) {
 }
 
 void Exceptions::take_svc(Address instruction) {
+    // A breakpoint on the next instruction is reached only when the handler returns.
+    if (machine_.breakpoints().contains(regs_.r[pc_reg])) {
+        ledger_.take_breakpoint();
+    }
     if (nvic_.preempts(exception::sv_call)) {
         nvic_.set_pending(exception::sv_call, true);
         take_pending();

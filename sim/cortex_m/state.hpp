@@ -50,7 +50,7 @@ struct Controls {
     Address fpcar = 0;
     std::uint32_t fpdscr = 0;
 
-    static constexpr std::uint32_t sleeponexit = 1U << 1, sevonpend = 1U << 4;
+    static constexpr std::uint32_t sleeponexit = 1U << 1, sleepdeep = 1U << 2, sevonpend = 1U << 4;
     static constexpr std::uint32_t nonbasethrdena = 1U << 0, usersetmpend = 1U << 1, unalign_trp = 1U << 3,
                                    div_0_trp = 1U << 4, bfhfnmign = 1U << 8, stkalign = 1U << 9;
     static constexpr std::uint32_t lspact = 1U << 0, lspen = 1U << 30, aspen = 1U << 31;

@@ -17,6 +17,11 @@ struct DisassembledInstruction {
     std::string text;
     /// Where a direct branch or call goes.
     std::optional<Address> target;
+    /// A branch, call or return that may also fall through.
+    bool conditional = false;
+    bool call = false;
+    /// A literal, a jump table or bytes that are no instruction.
+    bool data = false;
 
     bool operator==(const DisassembledInstruction&) const = default;
 };

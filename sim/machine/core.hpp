@@ -41,6 +41,8 @@ public:
     virtual void observers_changed() = 0;
     /// Drives an interrupt input, numbered as the architecture numbers its device interrupts.
     virtual void set_interrupt(unsigned line, bool asserted) = 0;
+    /// Ends a wait for an event, or the next one, on a core that has such an input.
+    virtual void send_event() {}
     virtual void set_flash(const FlashSpec& flash) = 0;
 
     [[nodiscard]] virtual Address pc() const = 0;

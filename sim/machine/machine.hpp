@@ -72,6 +72,8 @@ public:
 
     /// Receives what the firmware prints.
     std::function<void(std::string_view bytes)> console = [](std::string_view) {};
+    /// Told when the core enters deep sleep, and when it leaves it.
+    std::function<void(bool deep)> on_deep_sleep = [](bool) {};
     /// Asked when an exception returns to thread code on another stack than it came from; see `ExceptionExit`.
     std::function<std::uint32_t(Address sp)> task_probe = [](Address) { return 0U; };
 

@@ -23,7 +23,7 @@ void SysTick::reset() {
 }
 
 std::uint32_t SysTick::count() const {
-    const Cycles ticks = (control_ & enable) == 0 ? 0 : scheduler_.now() / tick_length() - counted_at_ / tick_length();
+    const Cycles ticks = counting() ? scheduler_.now() / tick_length() - counted_at_ / tick_length() : 0;
     return ticks <= count_ ? count_ - ticks : reload_ - (ticks - count_ - 1) % (reload_ + 1);
 }
 
@@ -34,12 +34,18 @@ void SysTick::catch_up() {
 
 void SysTick::schedule() {
     const bool noticed = (control_ & tickint) != 0 || (control_ & countflag) == 0;
-    if ((control_ & enable) == 0 || !noticed || (count_ == 0 && reload_ == 0)) {
+    if (!counting() || !noticed || (count_ == 0 && reload_ == 0)) {
         zero_.cancel();
         return;
     }
     const Cycles ticks = count_ != 0 ? count_ : reload_ + 1;
     zero_.schedule_at((counted_at_ / tick_length() + ticks) * tick_length());
+}
+
+void SysTick::set_clocked(bool clocked) {
+    catch_up();
+    clocked_ = clocked;
+    schedule();
 }
 
 void SysTick::reach_zero() {
@@ -64,7 +70,7 @@ std::uint32_t SysTick::read(Address offset, Width width) {
 bool SysTick::is_steady(Address offset) const {
     switch (offset & ~3U) {
     case systick::csr: return (control_ & countflag) == 0;
-    case systick::cvr: return (control_ & enable) == 0;
+    case systick::cvr: return !counting();
     default: return true;
     }
 }

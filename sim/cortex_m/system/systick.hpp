@@ -15,6 +15,8 @@ public:
     std::uint32_t read(Address offset, Width width) override;
     [[nodiscard]] bool is_steady(Address offset) const override;
 
+    /// Deep sleep stops its clock.
+    void set_clocked(bool clocked);
     [[nodiscard]] bool will_interrupt() const { return (control_ & tickint) != 0 && zero_.due() != never; }
 
 private:
@@ -23,6 +25,7 @@ private:
     [[nodiscard]] std::uint32_t word(Address offset) const override;
     void write_word(Address offset, WordWrite write) override;
 
+    [[nodiscard]] bool counting() const { return clocked_ && (control_ & enable) != 0; }
     [[nodiscard]] Cycles tick_length() const { return (control_ & clksource) != 0 ? 1 : divider_; }
     [[nodiscard]] std::uint32_t count() const;
     void catch_up();
@@ -33,6 +36,7 @@ private:
     Nvic& nvic_;
     std::uint8_t divider_;
     Event zero_;
+    bool clocked_ = true;
     std::uint32_t control_ = 0;
     std::uint32_t reload_ = 0;
     /// The count at the cycle `counted_at_`.

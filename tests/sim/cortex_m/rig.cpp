@@ -67,14 +67,18 @@ Rig::Rig(const MachineSpec& spec, const Source& source) : machine(spec, make_cor
     std::ofstream(folder.path / "code.s") << rig_prelude << source.assembly << '\n';
     std::ofstream(folder.path / "code.c") << source.c;
     const std::string command = fmt::format(
-        "cd '{}' && arm-none-eabi-gcc -mthumb -nostdlib {} vectors.s code.s {} -e reset -Ttext=0 -Tbss=0x20001000 && "
-        "arm-none-eabi-objcopy -O binary -j .text -j .rodata a.out image && arm-none-eabi-nm a.out > labels",
-        folder.path.string(), compiler_flags(spec.core), source.c.empty() ? "" : "code.c " + source.c_flags);
+        "cd '{}' && arm-none-eabi-gcc -mthumb -nostdlib {} vectors.s code.s {} -e reset -Ttext=0 -Tdata=0x20001000 && "
+        "arm-none-eabi-objcopy -O binary -j .text -j .rodata a.out flash && "
+        "arm-none-eabi-nm a.out > labels{}",
+        folder.path.string(), compiler_flags(spec.core), source.c.empty() ? "" : "code.c " + source.c_flags,
+        source.c.empty() ? "" : " && arm-none-eabi-objcopy -O binary -j .data a.out ram");
     if (std::system(command.c_str()) != 0) {
         throw std::runtime_error("the test's program does not build");
     }
-    std::ifstream image(folder.path / "image", std::ios::binary);
-    machine.bus().load(0, std::vector<std::uint8_t>(std::istreambuf_iterator<char>(image), {}));
+    for (const auto& [name, address] : {std::pair{"flash", 0U}, {"ram", 0x2000'1000U}}) {
+        std::ifstream image(folder.path / name, std::ios::binary);
+        machine.bus().load(address, std::vector<std::uint8_t>(std::istreambuf_iterator<char>(image), {}));
+    }
     std::ifstream labels(folder.path / "labels");
     Address address = 0;
     for (std::string type, name; labels >> std::hex >> address >> type >> name;) {

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "disassembly/disassembly.hpp"
+
+namespace everycycle::sim::cortex_m {
+
+/// See `sim::disassemble`.
+std::vector<DisassembledInstruction> disassemble(CoreModel core, Address address, std::span<const std::uint8_t> bytes);
+
+} // namespace everycycle::sim::cortex_m

@@ -1,0 +1,11 @@
+#include "disassembly/disassembly.hpp"
+
+#include "cortex_m/disassembler.hpp"
+
+namespace everycycle::sim {
+
+std::vector<DisassembledInstruction> disassemble(CoreModel core, Address address, std::span<const std::uint8_t> bytes) {
+    return cortex_m::disassemble(core, address, bytes);
+}
+
+} // namespace everycycle::sim
