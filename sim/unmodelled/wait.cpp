@@ -1,0 +1,63 @@
+#include "unmodelled/wait.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <fmt/format.h>
+
+namespace everycycle::sim {
+
+namespace {
+
+/// Such as "bit 3 set", or "the value 0x1f40".
+std::string change_of(const Wait& wait, std::uint32_t value) {
+    const std::uint32_t changed = wait.value ^ value;
+    if (!std::has_single_bit(changed)) {
+        return fmt::format("the value {:#x}", value);
+    }
+    return fmt::format("bit {} {}", std::countr_zero(changed), (value & changed) != 0 ? "set" : "clear");
+}
+
+Stop stalled_on(const Wait& wait, std::string_view what) {
+    return {.reason = StopReason::Stalled,
+            .address = wait.instruction,
+            .message = fmt::format("the firmware waits on the register at {:#x}, which is not modelled, {}. Store a "
+                                   "value there from a breakpoint or a signal function, or --stub the function",
+                                   wait.address, what)};
+}
+
+} // namespace
+
+bool grant(Machine& machine, const Wait& wait, std::uint32_t value) {
+    if (machine.spec().unmodelled.strict) {
+        machine.stop(stalled_on(wait, fmt::format("for {}; --strict does not assume it", change_of(wait, value))));
+        return false;
+    }
+    // A counter takes a new value for each wait, and the first few say all there is to say.
+    constexpr std::ptrdiff_t most_listed = 3;
+    const auto same_place = [&](const Assumption& listed) {
+        return listed.instruction == wait.instruction && listed.address == wait.address;
+    };
+    if (std::ranges::count_if(machine.assumptions(), same_place) < most_listed) {
+        machine.assume({.text = fmt::format("A wait for {} in a register that is not modelled was ended at once",
+                                            change_of(wait, value)),
+                        .instruction = wait.instruction,
+                        .address = wait.address,
+                        .value = value});
+    }
+    return true;
+}
+
+Stop stall_of(const Wait& wait) { return stalled_on(wait, "and no value was found that lets it go on"); }
+
+std::optional<std::uint8_t> nearest_byte(std::uint8_t value, const std::function<bool(std::uint8_t)>& ends_wait) {
+    for (int distance = 1; distance <= 8; ++distance) {
+        for (unsigned change = 1; change <= 0xFF; ++change) {
+            if (std::popcount(change) == distance && ends_wait(value ^ change)) {
+                return value ^ change;
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace everycycle::sim
