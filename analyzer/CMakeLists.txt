@@ -11,3 +11,8 @@ everycycle_embed_targets(everycycle_analyzer)
 pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw)
 find_library(EVERYCYCLE_LIBIBERTY iberty REQUIRED)
 target_link_libraries(everycycle_analyzer PRIVATE PkgConfig::libdw ${EVERYCYCLE_LIBIBERTY})
+
+find_package(nlohmann_json REQUIRED)
+find_package(pegtl REQUIRED)
+find_package(SQLiteCpp REQUIRED)
+target_link_libraries(everycycle_analyzer PRIVATE nlohmann_json::nlohmann_json taocpp::pegtl SQLiteCpp)

@@ -6,3 +6,8 @@ everycycle_sources(everycycle_options options)
 target_include_directories(everycycle_options PUBLIC .)
 target_link_libraries(everycycle_options PUBLIC everycycle_analyzer CLI11::CLI11)
 target_compile_definitions(everycycle_options PRIVATE EVERYCYCLE_VERSION="${PROJECT_VERSION}")
+
+add_executable(everycycle main.cpp)
+everycycle_sources(everycycle commands terminal)
+target_link_libraries(everycycle PRIVATE everycycle_options)
+install(TARGETS everycycle)

@@ -26,8 +26,7 @@ Completion complete_command(const Program& program, std::string_view line);
 
 /// Runs µVision commands against a session, on the thread that runs the session.
 ///
-/// The session's breakpoints may be changed behind its back. It adds their counts and commands, so whoever wants
-/// those honoured runs the target with `G`, `T`, `P` and `O` rather than through the session.
+/// The session must outlive it. Breakpoints may be set through either; it adds their counts and commands.
 class Interpreter {
 public:
     /// Receives whole lines, each with its line end.
@@ -40,8 +39,11 @@ public:
 
     /// Gives the last stop if a command ran the target. Throws InputError with the place and the cause: after a
     /// syntax error nothing has been done, and after another the commands before it have. An interrupted run ends
-    /// the text early.
+    /// the text early. A listener of the session may call it during a run, for what neither runs nor resets.
     std::optional<Stop> execute(const CommandSource& commands);
+
+    /// As `G, until`.
+    Stop go(std::optional<Address> until);
 
     /// The value of an expression such as `main`, `C:1234H` or `\main.c\42`.
     [[nodiscard]] Address address_of(std::string_view expression);

@@ -1,11 +1,11 @@
 #include "command/quantities.hpp"
 
 #include "machine/error.hpp"
+#include "program/text.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <initializer_list>
@@ -20,20 +20,14 @@ struct Unit {
 
 /// The number times its unit's factor. The long significand keeps 64-bit counts exact.
 std::optional<long double> scaled(std::string_view text, std::initializer_list<Unit> units) {
-    std::string plain;
-    for (const char character : text) {
-        if (character != '_' && character != '\'') {
-            plain += static_cast<char>(std::tolower(static_cast<unsigned char>(character)));
-        }
-    }
+    std::string plain = lower_case(trimmed(text));
+    std::erase_if(plain, [](char character) { return character == '_' || character == '\''; });
     long double number = 0;
     const auto [end, error] = std::from_chars(plain.data(), plain.data() + plain.size(), number);
     if (error != std::errc{} || !std::isfinite(number) || number < 0) {
         return std::nullopt;
     }
-    std::string_view name = end;
-    name.remove_prefix(std::min(name.find_first_not_of(' '), name.size()));
-    const auto* unit = std::ranges::find(units, name, &Unit::name);
+    const auto* unit = std::ranges::find(units, trimmed(end), &Unit::name);
     return unit == units.end() ? std::nullopt : std::optional(number * unit->factor);
 }
 
@@ -42,16 +36,6 @@ std::int64_t whole(long double value, std::string_view text, std::string_view li
         throw InputError(fmt::format("'{}' is too large: the limit is {}", text, limit));
     }
     return std::llround(value);
-}
-
-/// Decimal or 0x hexadecimal. "08000000" is neither: it is hexadecimal to whoever copied it from a map file.
-std::optional<std::uint32_t> word_in(std::string_view text) {
-    const bool hex = text.starts_with("0x") || text.starts_with("0X");
-    text.remove_prefix(hex ? 2 : 0);
-    std::uint32_t word = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), word, hex ? 16 : 10);
-    const bool valid = error == std::errc{} && end == text.end() && (hex || word == 0 || text.front() != '0');
-    return valid ? std::optional(word) : std::nullopt;
 }
 
 } // namespace
@@ -109,22 +93,6 @@ double parse_percentage(std::string_view text) {
     return static_cast<double>(*percent / 100);
 }
 
-ImageFile parse_image_file(std::string_view text) {
-    const std::size_t at = text.rfind('@');
-    std::error_code unreadable;
-    // Folders such as "job@2" are common on build servers.
-    if (at == std::string_view::npos || text.find('/', at) != std::string_view::npos ||
-        std::filesystem::exists(text, unreadable)) {
-        return {.path = text};
-    }
-    const std::string_view digits = text.substr(at + 1);
-    const auto address = word_in(digits);
-    if (!address) {
-        throw InputError(fmt::format("'{}' in '{}' is not a 32-bit address, such as 0x08000000", digits, text));
-    }
-    return {.path = text.substr(0, at), .address = address};
-}
-
 StubOption parse_stub(std::string_view text) {
     // The last sign, because C++ has functions named operator=.
     const std::size_t equals = text.rfind('=');
@@ -134,10 +102,9 @@ StubOption parse_stub(std::string_view text) {
     const std::size_t comma = std::min(text.find(',', equals), text.size());
     const std::string_view value = text.substr(equals + 1, comma - equals - 1);
     const bool negative = value.starts_with('-');
-    const auto result = word_in(value.substr(negative ? 1 : 0));
+    const auto result = parse_address(value.substr(negative ? 1 : 0));
     const std::string_view cost = comma == text.size() ? "0" : text.substr(comma + 1);
-    const auto cycles =
-        scaled(cost.substr(std::min(cost.find_first_not_of(' '), cost.size())), {{"", 1}, {"cycles", 1}});
+    const auto cycles = scaled(cost, {{"", 1}, {"cycles", 1}});
     if (equals == 0 || !result || !cycles) {
         throw InputError(fmt::format("'{}' is not FUNCTION=RESULT,CYCLES, such as read_sensor=42,200cycles", text));
     }

@@ -15,8 +15,6 @@ Hertz parse_frequency(std::string_view text);
 std::uint64_t parse_bytes(std::string_view text);
 /// "2%" gives 0.02.
 double parse_percentage(std::string_view text);
-/// "boot.bin" or "boot.bin@0x08000000".
-ImageFile parse_image_file(std::string_view text);
 /// "read_sensor", "read_sensor=42" or "read_sensor=-1,200cycles".
 StubOption parse_stub(std::string_view text);
 

@@ -106,6 +106,7 @@ struct Program {
     /// The processor as the toolchain recorded it, in lower case: "cortex-m4", or only "armv7e-m". May be empty.
     std::string cpu;
     bool uses_fpu = false;
+    bool big_endian = false;
 
     /// In the order of their entries.
     std::vector<Function> functions;

@@ -1,6 +1,6 @@
 #include "report/outcome.hpp"
 
-#include "report/text.hpp"
+#include "program/text.hpp"
 #include "report/units.hpp"
 
 #include <fmt/format.h>
@@ -39,6 +39,22 @@ std::string describe_stop(const Run& run) {
         text += (location.function.empty() ? " at " : " in ") + describe_location(run.program->architecture, location);
     }
     return run.stop.message.empty() ? text : text + ": " + printable(run.stop.message);
+}
+
+std::string describe_assumption(Architecture architecture, const Assumption& assumption) {
+    std::vector<std::string> details;
+    if (assumption.address) {
+        const std::string address = format_address(architecture, *assumption.address);
+        details.push_back(assumption.register_name.empty() ? address : assumption.register_name + " at " + address);
+    }
+    if (assumption.value) {
+        details.push_back(fmt::format("value 0x{:X}", *assumption.value));
+    }
+    if (assumption.location) {
+        details.push_back("in " + describe_location(architecture, *assumption.location));
+    }
+    return printable(details.empty() ? assumption.text
+                                     : fmt::format("{} [{}]", assumption.text, fmt::join(details, ", ")));
 }
 
 bool firmware_failed(const Stop& stop) {

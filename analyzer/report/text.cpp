@@ -1,82 +1,84 @@
 #include "report/text.hpp"
 
 #include <fmt/format.h>
-#include <tao/pegtl/internal/peek_utf8.hpp>
-#include <tao/pegtl/memory_input.hpp>
 
-#include <algorithm>
 #include <bit>
 #include <utility>
 
 namespace everycycle::analyzer {
 namespace {
 
-/// C0 and C1 controls drive a terminal, and the bidirectional ones reorder what stands beside them.
-bool is_control(char32_t code) {
-    return code < 0x20 || (code >= 0x7F && code < 0xA0) || (code >= 0x202A && code <= 0x202E) ||
-           (code >= 0x2066 && code <= 0x2069);
-}
+constexpr char escape_byte = '\x1B';
 
-/// Moves the first character of `text` to `out`.
-void move_character(std::string_view& text, std::string& out) {
-    tao::pegtl::memory_input<tao::pegtl::tracking_mode::lazy, tao::pegtl::eol::lf, const char*> input(text.data(),
-                                                                                                      text.size(), "");
-    const auto character = tao::pegtl::internal::peek_utf8::peek(input);
-    const bool shown = character && !is_control(character.data);
-    if (shown) {
-        out += text.substr(0, character.size);
-    } else {
-        out += fmt::format("\\x{:02X}", static_cast<unsigned char>(text.front()));
-    }
-    text.remove_prefix(shown ? character.size : 1);
-}
+std::size_t leading_ones(char byte) { return std::countl_one(static_cast<unsigned char>(byte)); }
 
-bool is_unfinished_character(std::string_view text) {
-    const auto leading_ones = [](char byte) { return std::countl_one(static_cast<unsigned char>(byte)); };
-    const int length = leading_ones(text.front());
-    return length >= 2 && length <= 4 && std::ssize(text) < length &&
-           std::all_of(text.begin() + 1, text.end(), [&](char byte) { return leading_ones(byte) == 1; });
-}
+bool is_one_of(char character, std::string_view set) { return set.find(character) != std::string_view::npos; }
 
 } // namespace
 
-std::string printable(std::string_view text) {
-    std::string out;
-    out.reserve(text.size());
-    while (!text.empty()) {
-        move_character(text, out);
-    }
-    return out;
-}
-
 std::string ConsoleFilter::feed(std::string_view bytes) {
-    const std::string pending = std::exchange(held_, {}).append(bytes);
-    std::string_view text = pending;
     std::string out;
-    while (!text.empty() && !is_unfinished_character(text)) {
-        const char byte = text.front();
-        if (byte == '\n' || byte == '\r' || byte == '\t') {
+    for (const char byte : bytes) {
+        if (held_.starts_with(escape_byte) && take_sequence(byte)) {
+            continue;
+        }
+        if (!held_.empty() && leading_ones(byte) != 1) {
+            out += finish();
+        }
+        if (byte == escape_byte) {
+            held_ = byte;
+        } else if (byte == '\r') {
             // A lone CR would let later text overwrite the line, so it ends the line too.
-            const bool pair_ends = after_return_ && byte == '\n';
-            out += byte == '\t' ? "\t" : pair_ends || (byte == '\r' && at_line_start_) ? "" : "\n";
-            after_return_ = byte == '\r' && (after_return_ || !at_line_start_);
-            at_line_start_ = byte != '\t';
-            text.remove_prefix(1);
+            if (state_ == State::InLine) {
+                out += '\n';
+                state_ = State::AfterReturn;
+            }
+        } else if (byte == '\n') {
+            out += state_ == State::AfterReturn ? "" : "\n";
+            state_ = State::LineStart;
         } else {
-            move_character(text, out);
-            after_return_ = at_line_start_ = false;
+            take_text(byte, out);
         }
     }
-    held_ = text;
     return out;
 }
 
-std::string ConsoleFilter::finish() { return printable(std::exchange(held_, {})); }
+void ConsoleFilter::take_text(char byte, std::string& out) {
+    state_ = State::InLine;
+    if (byte == '\t' || (byte >= ' ' && byte <= '~')) {
+        out += byte;
+        return;
+    }
+    held_ += byte;
+    if (held_.size() >= leading_ones(held_.front())) {
+        out += finish();
+    }
+}
+
+bool ConsoleFilter::take_sequence(char byte) {
+    constexpr std::size_t longest = 64;
+    if (held_.size() == 1 ? byte == '[' : byte >= ' ' && byte <= '?' && held_.size() < longest) {
+        held_ += byte;
+        return true;
+    }
+    const bool ends = held_.size() > 1 && byte >= '@' && byte <= '~';
+    if (ends) {
+        held_.clear();
+    }
+    return ends;
+}
+
+std::string ConsoleFilter::finish() {
+    if (!held_.empty()) {
+        state_ = State::InLine;
+    }
+    return printable(std::exchange(held_, {}));
+}
 
 std::string csv_field(std::string_view text) {
     std::string field = printable(text);
     const std::size_t start = field.find_first_not_of(' ');
-    if (start != std::string::npos && std::string_view("=+-@").find(field[start]) != std::string_view::npos) {
+    if (start != std::string::npos && is_one_of(field[start], "=+-@")) {
         field.insert(0, 1, '\'');
     }
     if (field.find_first_of(",;\"") == std::string::npos) {
@@ -92,11 +94,22 @@ std::string csv_field(std::string_view text) {
 std::string markup_text(std::string_view text) {
     std::string out;
     for (const char character : printable(text)) {
-        if (std::string_view("<>&\"'").find(character) == std::string_view::npos) {
-            out += character;
-        } else {
+        if (is_one_of(character, "<>&\"'")) {
             out += fmt::format("&#{};", static_cast<int>(character));
+        } else {
+            out += character;
         }
+    }
+    return out;
+}
+
+std::string markdown_text(std::string_view text) {
+    std::string out;
+    for (const char character : printable(text)) {
+        if (is_one_of(character, "\\`*_[]<>|~&#$@!")) {
+            out += '\\';
+        }
+        out += character;
     }
     return out;
 }

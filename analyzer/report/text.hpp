@@ -1,15 +1,16 @@
 #pragma once
 
+#include "program/text.hpp"
+
+#include <cstdint>
 #include <string>
 #include <string_view>
 
 // Names and output come from the firmware, which is not trusted. These keep them text wherever they go.
 namespace everycycle::analyzer {
 
-/// One line of valid UTF-8 without control characters: those, and stray bytes, are spelled `\x1B`.
-std::string printable(std::string_view text);
-
-/// As `printable`, for a stream that arrives in pieces. Tabs pass, and each kind of line end becomes LF.
+/// As `printable`, for a console's bytes as they arrive. Tabs pass, each kind of line end becomes LF, and ANSI colour
+/// and cursor sequences are left out.
 class ConsoleFilter {
 public:
     std::string feed(std::string_view bytes);
@@ -17,16 +18,22 @@ public:
     std::string finish();
 
 private:
+    enum class State : std::uint8_t { LineStart, InLine, AfterReturn };
+
+    void take_text(char byte, std::string& out);
+    /// False if the byte does not belong to the sequence.
+    bool take_sequence(char byte);
+
+    /// The start of a character or of a sequence.
     std::string held_;
-    bool at_line_start_ = true;
-    /// A CR has ended the line, so an LF that follows does not.
-    bool after_return_ = false;
+    State state_ = State::LineStart;
 };
 
 /// Quoted as RFC 4180 asks, and never taken for a formula by a spreadsheet.
 std::string csv_field(std::string_view text);
-
 /// For HTML and XML, in elements and in quoted attributes.
 std::string markup_text(std::string_view text);
+/// For a cell of a Markdown table.
+std::string markdown_text(std::string_view text);
 
 } // namespace everycycle::analyzer

@@ -1,5 +1,7 @@
 #include "report/units.hpp"
 
+#include "mcs51/address.hpp"
+
 #include <fmt/format.h>
 
 #include <array>
@@ -58,6 +60,8 @@ std::string format_share(std::uint64_t part, std::uint64_t whole) {
     return part != 0 && percent < 0.05 ? "<0.1%" : fmt::format("{:.1f}%", percent);
 }
 
-std::string format_address(Architecture /*architecture*/, Address address) { return fmt::format("0x{:08X}", address); }
+std::string format_address(Architecture architecture, Address address) {
+    return architecture == Architecture::Mcs51 ? sim::mcs51::format_address(address) : fmt::format("0x{:08X}", address);
+}
 
 } // namespace everycycle::analyzer

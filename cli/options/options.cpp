@@ -2,7 +2,7 @@
 
 #include "command/quantities.hpp"
 #include "options/parsed.hpp"
-#include "report/text.hpp"
+#include "program/text.hpp"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -13,20 +13,15 @@ namespace {
 void add_target_options(CLI::App& app, analyzer::SessionOptions& session) {
     app.add_option("--target", session.target, "Chip or core (see 'everycycle targets'); default: from the firmware")
         ->type_name("NAME|FILE.toml");
-    add_parsed(app, "--symbols", "FILE", "Map or debug file for a HEX or BIN image; default: found beside it",
-               [&](const std::string& text) { session.symbols = text; });
+    add_path(app, "--symbols", "Map or debug file for a HEX or BIN image; default: found beside it", session.symbols);
     add_repeated(app, "--load", "FILE[@ADDRESS]", "A further image, such as a bootloader",
-                 [&](const std::string& text) { session.further_images.push_back(analyzer::parse_image_file(text)); });
+                 [&](const std::string& text) { session.further_images.push_back(analyzer::ImageFile::parse(text)); });
     add_parsed(app, "--clock", "RATE", "The crystal, or the core clock of a generic target, such as 8MHz",
                [&](const std::string& text) { session.clock = analyzer::parse_frequency(text); });
-    app.add_option_function<int>(
-           "--flash-wait", [&](int states) { session.flash_wait = static_cast<std::uint8_t>(states); },
-           "Flash wait states, whatever the firmware programs")
-        ->check(CLI::Range(0, 15).description(""))
-        ->type_name("0..15");
+    add_number(app, "--flash-wait", 0, 15, "Flash wait states, whatever the firmware programs",
+               [&](unsigned states) { session.flash_wait = static_cast<std::uint8_t>(states); });
     app.add_flag("--strict", session.strict, "Stop rather than assume anything about hardware that is not modelled");
-    add_parsed(app, "--svd", "FILE", "The maker's register description, for names and reset values",
-               [&](const std::string& text) { session.svd = text; });
+    add_path(app, "--svd", "The maker's register description, for names and reset values", session.svd);
     add_repeated(app, "--stub", "FUNCTION[=RESULT[,CYCLES]]", "Return from a function at once instead of running it",
                  [&](const std::string& text) { session.stubs.push_back(analyzer::parse_stub(text)); });
     add_choice(app, "--engine", session.engine,
@@ -42,7 +37,7 @@ void add_target_options(CLI::App& app, analyzer::SessionOptions& session) {
 CLI::Option* add_run_options(CLI::App& app, RunOptions& options) {
     CLI::Option* firmware =
         add_parsed(app, "FIRMWARE", "FILE[@ADDRESS]", "ELF, Intel HEX, raw binary or Keil OMF file",
-                   [&](const std::string& text) { options.session.firmware = analyzer::parse_image_file(text); });
+                   [&](const std::string& text) { options.session.firmware = analyzer::ImageFile::parse(text); });
     add_target_options(app, options.session);
     add_parsed(app, "--for", "DURATION", "How long to simulate, such as 2s, 500ms or 1000000cycles",
                [&](const std::string& text) { options.session.limit = analyzer::parse_duration(text); });

@@ -3,7 +3,9 @@
 #include "machine/error.hpp"
 
 #include <CLI/CLI.hpp>
+#include <fmt/format.h>
 
+#include <charconv>
 #include <functional>
 #include <string>
 #include <utility>
@@ -31,6 +33,23 @@ inline CLI::Option* add_parsed(CLI::App& app, const std::string& name, const std
 inline CLI::Option* add_repeated(CLI::App& app, const std::string& name, const std::string& type,
                                  const std::string& help, const TakeValue& take) {
     return add_parsed(app, name, type, help, take)->trigger_on_parse();
+}
+
+inline CLI::Option* add_number(CLI::App& app, const std::string& name, unsigned least, unsigned most,
+                               const std::string& help, const std::function<void(unsigned)>& take) {
+    return add_parsed(app, name, "N", help, [=](const std::string& text) {
+        unsigned number = 0;
+        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+        if (error != std::errc{} || *end != '\0' || number < least || number > most) {
+            throw InputError(fmt::format("'{}' is not a whole number from {} to {}", text, least, most));
+        }
+        take(number);
+    });
+}
+
+/// `path` may be an optional.
+inline CLI::Option* add_path(CLI::App& app, const std::string& name, const std::string& help, auto& path) {
+    return add_parsed(app, name, "FILE", help, [&path](const std::string& text) { path = text; });
 }
 
 template <typename Value>

@@ -1,0 +1,294 @@
+#include "report/json.hpp"
+#include "report/names.hpp"
+#include "report/outcome.hpp"
+#include "report/sections.hpp"
+#include "report/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace everycycle::analyzer {
+namespace {
+
+constexpr int json_format = 1;
+
+// Members are assigned one by one, since the library's braced lists cost several times as much.
+Json spread_json(const Figures& figures, Json json = Json::object()) {
+    const bool any = figures.passes != 0;
+    json["min"] = any ? Json(figures.min) : Json();
+    json["max"] = any ? Json(figures.max) : Json();
+    json["avg"] = any ? Json(figures.average()) : Json();
+    return json;
+}
+
+Json figures_json(const Figures& figures) {
+    Json json;
+    json["total"] = figures.total;
+    json = spread_json(figures, std::move(json));
+    json["seconds"] = figures.time.count();
+    return json;
+}
+
+Json causes_json(const ByCause<Cycles>& cycles) {
+    Json json;
+    for (std::size_t cause = 0; cause < cause_count; ++cause) {
+        json[std::string(cause_names[cause].key)] = cycles.parts[cause];
+    }
+    return json;
+}
+
+Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json location_json(const Location& location, Json json = Json::object()) {
+    json["address"] = location.address;
+    json["function"] = text_or_null(location.function);
+    json["file"] = text_or_null(location.file);
+    json["line"] = location.file.empty() ? Json() : Json(location.line);
+    return json;
+}
+
+Json row_json(const Row& row, Part part) {
+    const auto address = [&](Address value) { return row.kind == RowKind::Code ? Json(value) : Json(); };
+    Json json;
+    json["name"] = row.name;
+    if (part == Part::Functions) {
+        json["module"] = row.module;
+        json["address"] = address(row.addresses.first);
+    } else if (part == Part::Ranges) {
+        json["start"] = address(row.addresses.first);
+        json["end"] = address(row.addresses.last);
+    }
+    json[part == Part::Ranges ? "count" : "calls"] = row.calls;
+    json["self"] = figures_json(row.self);
+    json["inclusive"] = figures_json(row.inclusive);
+    json["elapsed"] = figures_json(row.elapsed);
+    json["causes"] = causes_json(row.causes);
+    return json;
+}
+
+/// Builds the parts of a report.
+class JsonParts {
+public:
+    JsonParts(const Run& run, const ReportOptions& options)
+        : run_(run), profile_(run.profile), options_(options), lookup_(*run.program) {}
+
+    [[nodiscard]] Json operator()(Part part) const {
+        switch (part) {
+        case Part::Functions:
+        case Part::Causes: return rows(profile_.functions, Part::Functions);
+        case Part::Modules: return rows(profile_.modules, part);
+        case Part::Ranges: return rows(profile_.ranges, part);
+        case Part::Instructions: return instructions();
+        case Part::Tasks: return each(profile_.tasks, &JsonParts::task);
+        case Part::Interrupts: return each(profile_.interrupts, &JsonParts::interrupt);
+        case Part::System: return system();
+        case Part::Assumptions: break;
+        }
+        return each(run_.assumptions, &JsonParts::assumption);
+    }
+
+private:
+    template <typename Item>
+    [[nodiscard]] Json each(const std::vector<Item>& items, Json (JsonParts::*describe)(const Item&) const) const {
+        Json list = Json::array();
+        for (const Item& item : items) {
+            list.push_back((this->*describe)(item));
+        }
+        return list;
+    }
+
+    [[nodiscard]] Json rows(const std::vector<Row>& all, Part part) const {
+        Json list = Json::array();
+        for (const Row* row : ranked_rows(all, options_)) {
+            list.push_back(row_json(*row, part));
+        }
+        // A script can count on this row, even where it took no time.
+        for (const Row& row : all) {
+            if (row.kind == RowKind::Unspecified && row.self.total == 0 && options_.matches(row.name)) {
+                list.push_back(row_json(row, part));
+            }
+        }
+        return list;
+    }
+
+    [[nodiscard]] Json instructions() const {
+        Json list = Json::array();
+        for (const InstructionCost& cost : profile_.instruction_costs) {
+            const std::string_view name = owner_name(lookup_, cost.address);
+            if (options_.matches(name)) {
+                Json& json = list.emplace_back();
+                json["address"] = cost.address;
+                json["function"] = name;
+                json["executions"] = cost.executions;
+                json["taken"] = cost.taken;
+                json["cycles"] = cost.cycles.total();
+                json["causes"] = causes_json(cost.cycles);
+            }
+        }
+        return list;
+    }
+
+    [[nodiscard]] double share(Cycles cycles) const {
+        return profile_.cycles == 0 ? 0 : static_cast<double>(cycles) / static_cast<double>(profile_.cycles);
+    }
+
+    [[nodiscard]] Json task(const Task& task) const {
+        return {{"name", task.name},
+                {"idle", task.idle},
+                {"cycles", task.running.total},
+                {"seconds", task.running.time.count()},
+                {"share", share(task.running.total)},
+                {"switches", task.switches},
+                {"longest_run", task.running.passes == 0 ? Json() : Json(task.running.max)},
+                {"peak_stack", task.stack.bytes},
+                {"peak_stack_path", path_names(profile_, task.stack.path)}};
+    }
+
+    [[nodiscard]] Json interrupt(const Interrupt& interrupt) const {
+        const Figures& period = interrupt.period;
+        const double seconds = profile_.seconds.count();
+        return {{"name", interrupt.name},
+                {"source", interrupt.source},
+                {"number", interrupt.number},
+                {"count", interrupt.count},
+                {"rate", seconds > 0 ? static_cast<double>(interrupt.count) / seconds : 0},
+                {"share", share(interrupt.duration.total)},
+                {"duration", figures_json(interrupt.duration)},
+                {"latency", spread_json(interrupt.latency)},
+                {"period", spread_json(period)},
+                {"jitter", period.passes == 0 ? Json() : Json(period.max - period.min)}};
+    }
+
+    [[nodiscard]] Json system() const {
+        const SystemFigures& system = profile_.system;
+        const auto& masked = system.longest_masked;
+        return {{"cpu_load", system.load},
+                {"peak_stack", system.stack.bytes},
+                {"peak_stack_path", path_names(profile_, system.stack.path)},
+                {"longest_masked",
+                 masked ? location_json(lookup_.locate(masked->address), {{"cycles", masked->cycles}}) : Json()}};
+    }
+
+    [[nodiscard]] Json assumption(const Assumption& assumption) const {
+        return {{"text", assumption.text},
+                {"register", text_or_null(assumption.register_name)},
+                {"address", or_null(assumption.address)},
+                {"value", or_null(assumption.value)},
+                {"location", assumption.location ? location_json(*assumption.location) : Json()}};
+    }
+
+    const Run& run_;
+    const Profile& profile_;
+    const ReportOptions& options_;
+    Lookup lookup_;
+};
+
+Json stop_json(const Run& run) {
+    Json json = location_json(run.call_stack.empty() ? Location{run.stop.address} : run.call_stack.front(),
+                              {{"reason", name_of(run.stop.reason)},
+                               {"exit_code", or_null(run.stop.exit_code)},
+                               {"message", describe_stop(run)}});
+    Json& stack = json["call_stack"] = Json::array();
+    for (const Location& location : run.call_stack) {
+        stack.push_back(location_json(location));
+    }
+    return json;
+}
+
+/// Collects JSON objects as rows. A nested member's column is named "self_total".
+class CsvTable {
+public:
+    void add_row(const Json& object) {
+        rows_.emplace_back();
+        next_column_ = 0;
+        add_value("", object);
+    }
+
+    [[nodiscard]] std::string text() {
+        std::string out = fmt::format("{}\n", fmt::join(columns_, ","));
+        for (auto& row : rows_) {
+            row.resize(columns_.size());
+            out += fmt::format("{}\n", fmt::join(row, ","));
+        }
+        return rows_.empty() ? "" : out;
+    }
+
+private:
+    void add_value(const std::string& name, const Json& value) {
+        if (value.is_object()) {
+            for (const auto& [key, member] : value.items()) {
+                add_value(name.empty() ? key : fmt::format("{}_{}", name, key), member);
+            }
+        } else if (value.is_array()) {
+            field(name) = csv_field(fmt::to_string(fmt::join(value.get<std::vector<std::string>>(), " > ")));
+        } else {
+            field(name) = value.is_string() ? csv_field(value.get<std::string>()) : value.is_null() ? "" : value.dump();
+        }
+    }
+
+    std::string& field(const std::string& name) {
+        // Rows of one part have their members in one order, so the search is seldom needed.
+        if (next_column_ >= columns_.size() || columns_[next_column_] != name) {
+            next_column_ = std::ranges::find(columns_, name) - columns_.begin();
+        }
+        if (next_column_ == columns_.size()) {
+            columns_.push_back(name);
+        }
+        rows_.back().resize(columns_.size());
+        return rows_.back()[next_column_++];
+    }
+
+    std::vector<std::string> columns_;
+    std::vector<std::vector<std::string>> rows_;
+    std::size_t next_column_ = 0;
+};
+
+} // namespace
+
+std::string to_json(const Run& run, const ReportOptions& options) {
+    const JsonParts part(run, options);
+    const TargetSummary& target = run.target;
+    Json json;
+    json["format"] = json_format;
+    json["firmware"] = run.program->path.string();
+    json["target"] = {{"name", target.name},
+                      {"core", target.core},
+                      {"timing", target.timing},
+                      {"reason", target.reason},
+                      {"clock", target.clock.value}};
+    json["stop"] = stop_json(run);
+    json["cycles"] = run.profile.cycles;
+    json["instructions"] = run.profile.instructions;
+    json["seconds"] = run.profile.seconds.count();
+    json["functions"] = part(Part::Functions);
+    json["modules"] = part(Part::Modules);
+    json["ranges"] = part(Part::Ranges);
+    json["regions"] = Json::array();
+    json["interrupts"] = part(Part::Interrupts);
+    json["tasks"] = part(Part::Tasks);
+    json["system"] = part(Part::System);
+    json["assumptions"] = part(Part::Assumptions);
+    json["instruction_costs"] = part(Part::Instructions);
+    return one_row_a_line(json);
+}
+
+std::string to_csv(const Run& run, const ReportOptions& options) {
+    const JsonParts rows_of(run, options);
+    CsvTable table;
+    for (const Part part : options.parts.empty() ? std::vector{Part::Functions} : options.parts) {
+        const Json rows = rows_of(part);
+        for (const Json& row : rows.is_array() ? rows : Json::array({rows})) {
+            if (options.parts.size() <= 1) {
+                table.add_row(row);
+            } else {
+                Json labelled{{"part", part_names[static_cast<std::size_t>(part)]}};
+                labelled.update(row);
+                table.add_row(labelled);
+            }
+        }
+    }
+    return table.text();
+}
+
+} // namespace everycycle::analyzer

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "report/table.hpp"
+#include "run.hpp"
+#include "views/measure.hpp"
+
+#include <array>
+#include <string_view>
+
+namespace everycycle::analyzer {
+
+/// The parts of a report that can be asked for.
+enum class Part : std::uint8_t {
+    Functions,
+    Modules,
+    Ranges,
+    Causes,
+    Instructions,
+    Tasks,
+    Interrupts,
+    System,
+    Assumptions
+};
+
+inline constexpr std::array<std::string_view, 9> part_names{
+    "functions", "modules", "ranges", "causes", "instructions", "tasks", "interrupts", "system", "assumptions"};
+
+/// Takes a list such as "modules,ranges". Throws InputError.
+std::vector<Part> parse_parts(std::string_view list);
+
+struct ReportOptions {
+    /// Empty: those that the format shows by default.
+    std::vector<Part> parts;
+    /// What bars, shares and the order of rows go by.
+    Measure measure = Measure::Self;
+    /// The most rows of a table. Empty: all, with those that never ran.
+    std::optional<std::size_t> rows = 20;
+    /// Only rows whose name holds this text, in any case.
+    std::string filter;
+
+    [[nodiscard]] bool matches(std::string_view name) const;
+};
+
+/// The rows that pass the filter, busiest first. `<unspecified>` and `<idle>` are among them only if they took time.
+std::vector<const Row*> ranked_rows(const std::vector<Row>& rows, const ReportOptions& options);
+
+/// For people.
+Document describe_run(const Run& run, const ReportOptions& options);
+/// Every figure, whatever the options say about rows; docs/command-line.md lists the keys.
+std::string to_json(const Run& run, const ReportOptions& options);
+/// The JSON rows of the chosen parts as one table.
+std::string to_csv(const Run& run, const ReportOptions& options);
+
+} // namespace everycycle::analyzer

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "program/lookup.hpp"
+#include "report/report.hpp"
+
+// The sections of `describe_run`. One that has nothing to show is empty.
+namespace everycycle::analyzer {
+
+// summary.cpp
+Section summary_section(const Run& run);
+Section call_stack_section(const Run& run);
+Section assumptions_section(const Run& run);
+
+// code_sections.cpp
+Section functions_section(const Run& run, const ReportOptions& options);
+Section modules_section(const Run& run, const ReportOptions& options);
+Section ranges_section(const Run& run, const ReportOptions& options);
+Section causes_section(const Run& run, const ReportOptions& options);
+Section instructions_section(const Run& run, const ReportOptions& options);
+
+// system_sections.cpp
+Section tasks_section(const Run& run, const ReportOptions& options);
+Section interrupts_section(const Run& run, const ReportOptions& options);
+Section system_section(const Run& run);
+
+/// The function that holds the address, or `<unspecified>`.
+std::string_view owner_name(const Lookup& lookup, Address address);
+/// The functions on a call path, outermost first.
+std::vector<std::string> path_names(const Profile& profile, std::optional<std::uint32_t> path);
+
+/// Drops the items beyond the limit, and gives a note that says so.
+template <typename Item> std::string keep_first(std::vector<Item>& items, const ReportOptions& options) {
+    if (!options.rows || items.size() <= *options.rows) {
+        return "";
+    }
+    const std::size_t dropped = items.size() - *options.rows;
+    items.resize(*options.rows);
+    return "... and " + std::to_string(dropped) + " more (--all lists them)";
+}
+
+} // namespace everycycle::analyzer

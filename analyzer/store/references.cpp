@@ -1,0 +1,60 @@
+#include "store/references.hpp"
+
+#include "machine/error.hpp"
+
+#include <fmt/format.h>
+
+namespace everycycle::analyzer::store {
+namespace {
+
+void check_index(std::optional<std::size_t> index, std::size_t count, std::string_view what) {
+    if (index && *index >= count) {
+        throw InputError(fmt::format("it refers to a {} that it does not hold", what));
+    }
+}
+
+void check_program(const Program& program) {
+    const auto check_source = [&](const std::optional<SourceLine>& source) {
+        if (source) {
+            check_index(source->file, program.files.size(), "file");
+        }
+    };
+    for (const Function& function : program.functions) {
+        check_index(function.module, program.modules.size(), "module");
+        check_source(function.source);
+    }
+    for (const LineRow& line : program.lines) {
+        check_source(line.source);
+    }
+    for (const InlinedFunction& function : program.inlined_functions) {
+        check_source(function.source);
+    }
+    for (const InlinedCode& code : program.inlined) {
+        check_index(code.function, program.inlined_functions.size(), "function");
+    }
+}
+
+void check_profile(const Profile& profile) {
+    std::size_t earlier = 0;
+    for (const CallPath& path : profile.call_paths) {
+        const bool in_task = path.context.kind == Context::Kind::Task;
+        check_index(path.caller, earlier++, "caller");
+        check_index(path.function, profile.functions.size(), "function");
+        check_index(path.context.index, in_task ? profile.tasks.size() : profile.interrupts.size(), "context");
+    }
+    for (const Task& task : profile.tasks) {
+        check_index(task.stack.path, profile.call_paths.size(), "call path");
+    }
+    check_index(profile.system.stack.path, profile.call_paths.size(), "call path");
+}
+
+} // namespace
+
+void check_references(const Run& run) {
+    check_program(*run.program);
+    check_profile(run.profile);
+    check_index(run.program->functions.size(), run.profile.functions.size() + 1, "function");
+    check_index(run.program->modules.size(), run.profile.modules.size() + 1, "module");
+}
+
+} // namespace everycycle::analyzer::store

@@ -1,0 +1,108 @@
+#include "commands/commands.hpp"
+#include "options/parsed.hpp"
+#include "program/text.hpp"
+#include "terminal/streams.hpp"
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+namespace everycycle::cli {
+namespace {
+
+void add_output_options(CLI::App& app, OutputOptions& output) {
+    analyzer::ReportOptions& report = output.report;
+    app.option_defaults()->group("Report");
+    add_choice(app, "--format", output.format, {{"table", Format::Table}, {"json", Format::Json}, {"csv", Format::Csv}},
+               "Default: table");
+    add_repeated(app, "--show", "PART,...", fmt::to_string(fmt::join(analyzer::part_names, ", ")),
+                 [&](const std::string& text) {
+                     std::ranges::copy(analyzer::parse_parts(text), std::back_inserter(report.parts));
+                 });
+    CLI::Option* inclusive = app.add_flag_callback(
+        "--inclusive", [&] { report.measure = analyzer::Measure::Inclusive; }, "Rank by cycles with callees");
+    app.add_flag_callback(
+           "--elapsed", [&] { report.measure = analyzer::Measure::Elapsed; },
+           "Rank by cycles with callees, interrupts, other tasks and sleep")
+        ->excludes(inclusive);
+    CLI::Option* all = app.add_flag_callback(
+        "--all", [&] { report.rows.reset(); }, "List every row, also those that never ran");
+    add_number(app, "--top", 1, 1'000'000, "List the N busiest rows; default: 20", [&](unsigned rows) {
+        report.rows = rows;
+    })->excludes(all);
+    app.add_option("--filter", report.filter, "List only names that hold this text")->type_name("TEXT");
+    add_number(app, "--width", 0, 10'000, "Columns of the table, 0 for no limit; default: the terminal's",
+               [&](unsigned columns) { output.width = columns; });
+}
+
+void describe(CLI::App& app, RunCommand& command) {
+    app.footer("Without --for, a run ends after 10 simulated seconds at the latest.");
+    add_run_options(app, command.run)->required();
+    add_parsed(app, "--until", "SYMBOL|ADDRESS", "Stop on reaching it, before it executes",
+               [&](const std::string& text) { command.until = text; });
+    app.add_flag("--real-time", command.real_time, "Run no faster than the chip would, to leave time for typing");
+    add_path(app, "--save", "Save the run as an SQLite file", command.save);
+    add_output_options(app, command.output);
+}
+
+void describe(CLI::App& app, ReportCommand& command) {
+    add_path(app, "RUN.db", "A saved run", command.saved)->required();
+    add_output_options(app, command.output);
+}
+
+void describe(CLI::App& /*app*/, TargetsCommand& /*command*/) {}
+
+/// The subcommands, each with the values that its options fill in.
+class Subcommands {
+public:
+    explicit Subcommands(CLI::App& app) : app_(app) {}
+
+    template <typename Command> void add(const std::string& name, const std::string& summary) {
+        auto command = std::make_shared<Command>();
+        describe(*app_.add_subcommand(name, summary), *command);
+        actions_[name] = [command] { return execute(*command); };
+    }
+
+    /// The parser's own message for this would name neither the word nor the choices.
+    void check_name(const std::string& word) const {
+        if (word.starts_with('-') || actions_.contains(word)) {
+            return;
+        }
+        std::vector<std::string_view> names;
+        for (const auto& action : actions_) {
+            names.emplace_back(action.first);
+        }
+        std::error_code unreadable;
+        const std::string hint = std::filesystem::is_regular_file(word, unreadable)
+                                     ? fmt::format("; did you mean 'everycycle run {}'?", word)
+                                     : analyzer::did_you_mean(word, names);
+        throw InputError(fmt::format("'{}' is not one of the commands {}{}", word, fmt::join(names, ", "), hint));
+    }
+
+    [[nodiscard]] ExitStatus execute_chosen() const {
+        return actions_.at(app_.get_subcommands().front()->get_name())();
+    }
+
+private:
+    CLI::App& app_;
+    std::map<std::string, std::function<ExitStatus()>> actions_;
+};
+
+} // namespace
+
+ExitStatus dispatch(int argc, const char* const* argv) {
+    CLI::App app("Runs microcontroller firmware in a simulator and accounts for every cycle.", "everycycle");
+    app.require_subcommand(1);
+    Subcommands commands(app);
+    commands.add<RunCommand>("run", "Simulate firmware, then report");
+    commands.add<ReportCommand>("report", "Report a saved run");
+    commands.add<TargetsCommand>("targets", "List the chips and cores");
+    if (argc < 2) {
+        write_error(app.help());
+        return ExitStatus::BadInput;
+    }
+    commands.check_name(argv[1]);
+    const std::optional<ExitStatus> ended = parse_arguments(app, argc, argv);
+    return ended ? *ended : commands.execute_chosen();
+}
+
+} // namespace everycycle::cli

@@ -1,0 +1,122 @@
+#include "commands/commands.hpp"
+#include "machine/error.hpp"
+#include "report/outcome.hpp"
+#include "store/store.hpp"
+#include "terminal/attendant.hpp"
+#include "terminal/streams.hpp"
+
+#include <fmt/format.h>
+
+namespace everycycle::cli {
+namespace {
+
+constexpr Picoseconds default_limit = std::chrono::seconds(10);
+
+/// A session from its first command to its last stop.
+class Simulation {
+public:
+    Simulation(const RunCommand& command, const analyzer::SessionOptions& options)
+        : command_(command), session_(options),
+          attendant_(session_, {.limit = *options.limit,
+                                .console_to_output = command.output.format == Format::Table,
+                                .real_time = command.real_time}),
+          interpreter_(session_, [this](std::string_view lines) { attendant_.print(lines); }) {
+        try {
+            until_ = command.until ? std::optional(interpreter_.address_of(*command.until)) : std::nullopt;
+        } catch (const InputError& error) {
+            throw InputError(fmt::format("--until {}", error.what()));
+        }
+    }
+
+    /// A bad command is thrown only while there is nothing to lose. After that it ends the run, and is `error`.
+    analyzer::Run run() {
+        try {
+            simulate();
+        } catch (const InputError& thrown) {
+            if (session_.cycles() == 0) {
+                throw;
+            }
+            error = thrown.what();
+        }
+        attendant_.finish();
+        return session_.snapshot();
+    }
+
+    [[nodiscard]] bool missed_until(const Stop& stop) const {
+        return until_ && stop.reason != StopReason::Interrupted &&
+               !(stop.address == *until_ &&
+                 (stop.reason == StopReason::Until || stop.reason == StopReason::Breakpoint));
+    }
+
+    std::optional<std::string> error;
+
+private:
+    void simulate() {
+        std::optional<Stop> last;
+        for (const analyzer::CommandSource& commands : command_.run.commands) {
+            if (auto stop = interpreter_.execute(commands)) {
+                last = std::move(stop);
+            }
+            if (attendant_.interrupted()) {
+                return;
+            }
+        }
+        // --until asks for a run of its own, after whatever the commands ran.
+        if (!last || missed_until(*last)) {
+            do {
+                last = interpreter_.go(until_);
+            } while (last->reason == StopReason::Halted && attendant_.wait_for_input());
+        }
+    }
+
+    const RunCommand& command_;
+    analyzer::Session session_;
+    Attendant attendant_;
+    analyzer::Interpreter interpreter_;
+    std::optional<Address> until_;
+};
+
+/// Does the work, and turns its InputError into a message, so that the steps after it still happen.
+bool attempt(const std::function<void()>& work) {
+    try {
+        work();
+        return true;
+    } catch (const InputError& error) {
+        print_error(error.what());
+        return false;
+    }
+}
+
+} // namespace
+
+ExitStatus execute(const RunCommand& command) {
+    analyzer::SessionOptions options = command.run.session;
+    options.limit = options.limit.value_or(default_limit);
+    if (analyzer::is_saved_run(options.firmware.path)) {
+        throw InputError(
+            fmt::format("'{}' is a saved run; 'everycycle report' shows it", options.firmware.path.string()));
+    }
+    if (command.save) {
+        analyzer::check_save_path(*command.save);
+    }
+    Simulation simulation(command, options);
+    const analyzer::Run run = simulation.run();
+
+    const bool saved = !command.save || attempt([&] { analyzer::save_run(run, *command.save); });
+    print_report(run, command.output);
+    if (simulation.error) {
+        print_error(*simulation.error);
+    }
+    if (simulation.error || !saved) {
+        return ExitStatus::BadInput;
+    }
+    const bool missed = simulation.missed_until(run.stop);
+    if (missed) {
+        print_error(fmt::format("'{}' was not reached. {}", *command.until, describe_stop(run)));
+    } else if (analyzer::firmware_failed(run.stop)) {
+        print_error(describe_stop(run));
+    }
+    return missed || analyzer::firmware_failed(run.stop) ? ExitStatus::FirmwareFailed : ExitStatus::Success;
+}
+
+} // namespace everycycle::cli

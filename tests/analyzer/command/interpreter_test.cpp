@@ -1,0 +1,145 @@
+#include "analyzer/command/desk.hpp"
+
+namespace everycycle::analyzer {
+namespace {
+
+TEST(PaCommand, ListsRangesAsMicrovisionDoes) {
+    Desk desk;
+    EXPECT_EQ(desk("PA spin; PA 0x28, 0x29; PA Reset_Handler; G, finish; PA"),
+              "  0: spin: (00000022-00000027)\n"
+              "     count=2, min=13, max=401, total=414\n"
+              "  1: 0x00000028-0x00000029: (00000028-00000029)\n"
+              "  2: Reset_Handler: (00000008-00000011)\n"
+              "     count=1, min=-1, max=0, total=7\n");
+    EXPECT_EQ(desk("PA KILL 2, 1; PA RESET; PA"), "  0: spin: (00000022-00000027)\n");
+    desk("PA KILL *");
+    EXPECT_TRUE(desk.session.ranges().empty());
+}
+
+TEST(PaCommand, ListsAllFunctionsWhereThereIsNoRange) {
+    const std::string listing = Desk()("G, finish; PA");
+    EXPECT_THAT(listing, testing::StartsWith("Time spent in code without debug info: 0 µs (0%)\n\n"
+                                             "Functions sorted by execution time consumption:\n"
+                                             "'spin' - Time: 414.000 µs (95%), Calls: 2\n"
+                                             "'work' - Time: 17.000 µs (4%), Calls: 1\n"));
+    EXPECT_THAT(listing, HasSubstr("Execution times by Modules and Functions:\n"
+                                   "App: 'counted', Time: 438.000 µs (100%)\n"
+                                   " Module: 'counted.S', Time: 438.000 µs (100%)\n"
+                                   "  Function: 'Reset_Handler', Time: 7.000 µs (2%), Calls: 1\n"));
+}
+
+TEST(PaCommand, RefusesABadRangeAndKeepsTheOthers) {
+    Desk desk;
+    desk("PA spin");
+    EXPECT_THAT(desk.refusal("PA 0x20, 0x22"), HasSubstr("overlaps"));
+    EXPECT_THAT(desk.refusal("PA 0x12"), HasSubstr("needs an end"));
+    EXPECT_THAT(desk.refusal("PA 0x14, 0x12"), HasSubstr("lies before the start"));
+    EXPECT_THAT(desk.refusal("PA counter"), HasSubstr("is a variable"));
+    EXPECT_THAT(desk.refusal("PA KILL 0, 1"), HasSubstr("no range 1"));
+    EXPECT_EQ(desk.session.ranges().size(), 1);
+}
+
+TEST(RunCommand, StepsIntoOverAndOut) {
+    Desk desk;
+    EXPECT_EQ(desk("T; $; T 2; $; P; $; R0; T 2; O; $; O; $"),
+              "0x00000012\n0x00000016\n0x0000001A\n0x00000000\n0x00000020\n0x0000000C\n");
+    EXPECT_EQ(desk("RESET; $; R0 = 2; G spin + 1, 0x26; states"), "0x00000008\n0x000001B9\n");
+}
+
+TEST(RunCommand, SaysWhetherItRan) {
+    Desk desk;
+    desk("PA spin; RESET; BL");
+    EXPECT_FALSE(desk.stop);
+    desk("g,spin\nBL");
+    EXPECT_EQ(desk.stop->reason, StopReason::Until);
+    desk("G");
+    EXPECT_EQ(desk.stop->reason, StopReason::Exit);
+}
+
+TEST(BreakCommand, SetsListsAndKills) {
+    Desk desk;
+    EXPECT_EQ(desk("BS spin, 5; BS 0x1B; BS finish, 1, \"R0\"; BL"), "  0: (E 0x00000022) 'spin', CNT=5, enabled\n"
+                                                                     "  1: (E 0x0000001A) '0x1B', CNT=1, enabled\n"
+                                                                     "  2: (E 0x00000010) 'finish', CNT=1, enabled\n"
+                                                                     "     exec (\"R0\")\n");
+    // The loop passes spin three times in the first call, so the fifth pass is the second of the next.
+    EXPECT_EQ(desk("G; $; G; R0; G; R0"), "0x0000001A\n0x00000063\n0x00000062\n");
+    EXPECT_EQ(desk.stop->reason, StopReason::Breakpoint);
+    EXPECT_THAT(desk.refusal("BK 0, 3"), HasSubstr("no breakpoint 3"));
+    EXPECT_EQ(desk("BK 0, 1; G"), "0x00000018\n");
+    EXPECT_EQ(desk.stop->reason, StopReason::Exit);
+    EXPECT_EQ(desk("BK *; BL"), "No breakpoint is set.\n");
+}
+
+TEST(BreakCommand, ACommandLetsTheTargetRunOnUnlessItSaysOtherwise) {
+    Desk desk;
+    EXPECT_EQ(desk("BS spin, 1, \"counter += 1; _break_ = R0 == 90\"; G; counter"), "0x0000000E\n");
+    EXPECT_THAT(desk.refusal("BS spin, 1, \"EVAL 1 / (R0 - 80)\"; G"), HasSubstr("breakpoint at spin:1:6: division"));
+    EXPECT_THAT(desk.refusal("BS spin, 1, \"G\""), HasSubstr("cannot run"));
+    EXPECT_THAT(desk.refusal("BS WRITE counter"), HasSubstr("not supported"));
+    EXPECT_THAT(desk.refusal("BS R0 == 1"), HasSubstr("condition"));
+}
+
+TEST(BreakCommand, SeesThoseSetThroughTheSession) {
+    Desk desk;
+    desk("BS work; BS spin, 2");
+    desk.session.set_breakpoints({0x10, 0x22});
+    EXPECT_EQ(desk("BL"), "  0: (E 0x00000022) 'spin', CNT=2, enabled\n"
+                          "  1: (E 0x00000010) '0x00000010', CNT=1, enabled\n");
+}
+
+TEST(Script, TakesCommandsDuringARunButNoSecondRun) {
+    Desk desk({.firmware = {test::sample("moods.elf")}});
+    desk("G, main; mood = 4");
+    desk.session.on_progress([&] {
+        EXPECT_THAT(desk.refusal("RESET"), HasSubstr("the target is running"));
+        EXPECT_EQ(desk.value("mood"), 4);
+        desk.session.interrupt();
+    });
+    EXPECT_EQ(desk("G; EVAL 1"), "");
+    EXPECT_EQ(desk.stop->reason, StopReason::Interrupted);
+}
+
+TEST(Script, IsTheSameHoweverItWasSaved) {
+    const std::string clean = Desk()("PA spin\nG, finish\nPA\n");
+    for (const char* text : {"\xEF\xBB\xBFpa SPIN\r\ng ,Finish\r\nPa\r\n\x1A", "PA spin\rG,finish\rPA",
+                             "// Gr\xF6\xDF"
+                             "e \x95\x5C\n  PA\tspin; /* \xB2\xE2\n\xCA\xD4 */ G, finish ;;\n\nPA // \xFF",
+                             "PA\xC2\xA0spin\nG, finish\nPA"}) {
+        EXPECT_EQ(Desk()(text), clean) << text;
+    }
+    EXPECT_THAT(Desk().refusal(std::string("\xFF\xFEP\0A\0", 6)), HasSubstr("UTF-16"));
+}
+
+TEST(Script, DoesNothingIfItsSyntaxIsWrong) {
+    Desk desk;
+    EXPECT_THAT(desk.refusal("G\nEVLA 1"), HasSubstr("2:1: unknown command 'EVLA'; did you mean 'EVAL'?"));
+    EXPECT_EQ(desk.session.cycles(), 0);
+    EXPECT_THAT(desk.refusal("RESTE"), HasSubstr("did you mean 'RESET'?"));
+    EXPECT_THAT(desk.refusal("MAP 0, 0xFF READ"), HasSubstr("'MAP' is not supported"));
+}
+
+TEST(Script, HelpsAndCompletes) {
+    Desk desk;
+    EXPECT_THAT(desk("help bk"), testing::AllOf(HasSubstr("BK *"), testing::Not(HasSubstr("PA"))));
+    EXPECT_THAT(desk("HELP"), HasSubstr("PA KILL *"));
+    const Program& program = *desk.session.program();
+    EXPECT_THAT(complete_command(program, "b").candidates, testing::ElementsAre("BK", "BL", "BS"));
+    EXPECT_THAT(complete_command(program, "G; pa re").candidates, testing::ElementsAre("RESET", "Reset_Handler"));
+    const Completion symbol = complete_command(program, "EVAL 1+mag");
+    EXPECT_EQ(symbol.start, 7);
+    EXPECT_THAT(symbol.candidates, testing::ElementsAre("magic"));
+}
+
+TEST(Script, FindsSourceLines) {
+    Desk desk({.firmware = {test::sample("moods.elf")}});
+    const Address crash = desk.interpreter.address_of("crash");
+    for (const char* line : {"moods.c:14", "\\moods\\14", "\\\\app\\commands/moods.c\\14"}) {
+        EXPECT_EQ(desk.interpreter.address_of(line), crash) << line;
+    }
+    desk("G, main");
+    EXPECT_EQ(desk.value("\\14"), crash);
+}
+
+} // namespace
+} // namespace everycycle::analyzer

@@ -1,0 +1,29 @@
+# What scripts/bench runs. None of it is part of the default build.
+add_custom_target(bench DEPENDS everycycle)
+add_custom_target(bench_firmware)
+add_dependencies(bench bench_firmware firmware_large)
+
+# Builds firmware/SOURCE.c as samples/bench_NAME.elf. Without contraction, checksums hold for every compiler release.
+function(everycycle_workload name source)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;FLAGS")
+  everycycle_firmware(bench_${name} ${arg_UNPARSED_ARGUMENTS} RAM 0x20000000 112K ON_DEMAND
+    SOURCES firmware/${source}.c ${arg_SOURCES} FLAGS -ffp-contract=off -fno-math-errno ${arg_FLAGS})
+  add_dependencies(bench_firmware firmware_bench_${name})
+endfunction()
+
+foreach(name integer recursion dispatch qsort soft_float lists interrupts small)
+  everycycle_workload(${name} ${name} CPU cortex-m3)
+endforeach()
+everycycle_workload(printf printf CPU cortex-m3 FLAGS -u_printf_float)
+everycycle_workload(large large CPU cortex-m3 FLASH 0x00000000 1024K)
+everycycle_workload(m0 m0 CPU cortex-m0 FLAGS -Os)
+everycycle_workload(fpu fpu CPU cortex-m4 FPU)
+everycycle_workload(dsp dsp CPU cortex-m4)
+everycycle_workload(systick interrupts CPU cortex-m3 FLAGS -DTIMER)
+everycycle_workload(waiting waiting CPU cortex-m4)
+
+set(stm32f4 CPU cortex-m4 FPU FLASH 0x08000000 1024K SOURCES firmware/stm32f4_setup.c)
+foreach(name integer recursion qsort fpu)
+  everycycle_workload(${name}_art ${name} ${stm32f4} FLAGS -DART)
+endforeach()
+everycycle_workload(integer_idle integer ${stm32f4})

@@ -1,0 +1,79 @@
+#include "cli/process.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <thread>
+
+namespace everycycle::test {
+namespace {
+
+/// The far side of a pseudo-terminal.
+class Terminal {
+public:
+    Terminal() {
+        ::grantpt(descriptor_);
+        ::unlockpt(descriptor_);
+    }
+    ~Terminal() { ::close(descriptor_); }
+    Terminal(const Terminal&) = delete;
+    Terminal& operator=(const Terminal&) = delete;
+
+    [[nodiscard]] std::string device() const { return ::ptsname(descriptor_); }
+    void type(std::string_view keys) const { ASSERT_EQ(::write(descriptor_, keys.data(), keys.size()), keys.size()); }
+
+    /// False if the program ends or falls silent first.
+    bool shows(std::string_view text) {
+        constexpr int patience_ms = 30'000;
+        std::array<char, 256> bytes{};
+        for (pollfd wait{descriptor_, POLLIN}; screen_.find(text) == std::string::npos;) {
+            const ssize_t count =
+                ::poll(&wait, 1, patience_ms) > 0 ? ::read(descriptor_, bytes.data(), bytes.size()) : 0;
+            if (count <= 0) {
+                return false;
+            }
+            screen_.append(bytes.data(), count);
+        }
+        return true;
+    }
+
+private:
+    int descriptor_ = ::posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
+    std::string screen_;
+};
+
+TEST(Console, GoesWithATableAndAsideFromData) {
+    const Outcome table = everycycle(in_mood(Mood::Greet, {"-c", "EVAL 9"}));
+    EXPECT_THAT(table.out, StartsWith("hello\n0x00000009 9\n\nmoods.elf on"));
+    EXPECT_EQ(table.err, "");
+    for (const char* format : {"json", "csv"}) {
+        const Outcome data = everycycle(in_mood(Mood::Greet, {"-c", "EVAL 9", "--format", format}));
+        EXPECT_EQ(data.err, "hello\n0x00000009 9\n");
+        EXPECT_THAT(data.out, Not(HasSubstr("hello")));
+    }
+}
+
+TEST(Console, CannotDriveTheTerminal) {
+    EXPECT_THAT(everycycle(in_mood(Mood::Babble)).out, StartsWith("�]0;title�red\nover��ä open\n\nmoods.elf on"));
+}
+
+TEST(LongRun, ShowsProgressOnATerminalAndReportsOnCtrlC) {
+    const Scratch scratch;
+    Terminal terminal;
+    Process run(
+        everycycle_command(in_mood(Mood::RunOn, {"--for", "100h", "--format", "json", "--save", scratch.path("a.db")})),
+        {.err = terminal.device()});
+    ASSERT_TRUE(terminal.shows("running\r\n\rSimulated "));
+    run.send(SIGINT);
+    const Outcome stopped = run.wait();
+    EXPECT_EQ(stopped.status, 0);
+    EXPECT_EQ(stopped.json()["stop"]["reason"], "interrupted");
+    EXPECT_EQ(stopped.json()["functions"][0]["name"], "main");
+    EXPECT_EQ(everycycle({"report", scratch.path("a.db"), "--format", "json"}).out, stopped.out);
+}
+
+} // namespace
+} // namespace everycycle::test
