@@ -50,7 +50,8 @@ public:
         crystal_is_given_ = options.clock.has_value();
         sim::MachineSpec& spec = target.spec;
         const Settings* table = target.settings.find("cortex_m");
-        spec.cortex_m = read_cortex_m(table != nullptr ? *table : Settings{}, spec.core);
+        const Settings none;
+        spec.cortex_m = read_cortex_m(table != nullptr ? *table : none, spec.core);
 
         const auto flash = std::ranges::find(spec.memories, sim::MemoryKind::Flash, &sim::MemorySpec::kind);
         image_.place(flash != spec.memories.end() ? std::optional(flash->range.first) : std::nullopt);
