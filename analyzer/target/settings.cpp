@@ -228,6 +228,28 @@ void Settings::overlay(Settings changes) {
     line_ = changes.line_;
 }
 
+void Settings::expand_likenesses(std::string_view key) {
+    const auto table = std::ranges::find(children_, key, &Settings::key_);
+    if (table == children_.end()) {
+        return;
+    }
+    std::vector<Settings>& siblings = table->children_;
+    for (Settings& entry : siblings) {
+        // Each step takes over the `like` of the entry that it copies, if that has one.
+        for (unsigned steps = 0; const Settings* like = entry.find("like"); ++steps) {
+            const auto other = std::ranges::find(siblings, like->text(), &Settings::key_);
+            if (other == siblings.end() || steps == SettingsReader::max_depth) {
+                like->fail(fmt::format("there is no '{}' that it can be like", like->text()));
+            }
+            Settings merged = *other;
+            merged.key_ = entry.key_;
+            std::erase_if(entry.children_, [](const Settings& child) { return child.key_ == "like"; });
+            merged.overlay(std::move(entry));
+            entry = std::move(merged);
+        }
+    }
+}
+
 void Settings::reject_unknown_keys() const {
     for (const Settings& child : children_) {
         if (!child.known_) {

@@ -55,6 +55,8 @@ public:
 
     /// Tables merge key by key, `false` takes a table away, and anything else replaces what was there.
     void overlay(Settings changes);
+    /// Within the table `key`, lays each entry that says `like = "OTHER"` over a copy of that other entry.
+    void expand_likenesses(std::string_view key);
     /// Fails on the first key, at any depth, that nobody has asked for.
     void reject_unknown_keys() const;
 

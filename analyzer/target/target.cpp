@@ -100,6 +100,7 @@ AddressRange read_range(const Settings& table, std::string_view start) {
 Target load_target(const std::string& name_or_path) {
     auto [name, settings] = open_target(name_or_path);
     Target target{.name = std::move(name), .settings = std::move(settings)};
+    target.settings.expand_likenesses("peripherals");
     const Settings& file = target.settings;
 
     const CoreKind& core = read_core(file.at("core"));

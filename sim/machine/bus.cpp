@@ -89,6 +89,8 @@ bool Bus::write(Address address, Width width, std::uint32_t value) {
         if (memory->kind == MemoryKind::Ram) {
             const auto bytes = std::bit_cast<std::array<std::uint8_t, sizeof value>>(value);
             store(*memory, address, std::span{bytes}.first(static_cast<std::size_t>(width)));
+        } else {
+            on_flash_write(address, width, value);
         }
         return true;
     }

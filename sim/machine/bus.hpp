@@ -3,6 +3,7 @@
 #include "machine/arena.hpp"
 #include "machine/spec.hpp"
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -59,6 +60,9 @@ public:
     [[nodiscard]] std::optional<std::uint32_t> peek(Address address, Width width) const;
     /// Writes memory of any kind, as a programmer does.
     bool load(Address address, std::span<const std::uint8_t> bytes);
+
+    /// Told of each `write` to flash, which a flash controller may turn into a `load`.
+    std::function<void(Address, Width, std::uint32_t)> on_flash_write = [](Address, Width, std::uint32_t) {};
 
     /// Counts the device accesses that changed something or may answer otherwise next time.
     [[nodiscard]] std::uint64_t unsteady_accesses() const { return unsteady_accesses_; }

@@ -44,6 +44,9 @@ void Block::write(Address offset, Width width, std::uint32_t value) {
 }
 
 void Block::reset() {
+    if (std::exchange(powered_, true) && site_.battery_backed) {
+        return;
+    }
     for (Word& word : words_) {
         word.value = 0;
     }

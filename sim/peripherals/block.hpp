@@ -24,6 +24,8 @@ struct Site {
     std::string clock = "core";
     /// One line for each of the model's interrupt outputs; the last serves those that remain.
     std::vector<unsigned> interrupts;
+    /// It runs from a battery: only a power-up resets it.
+    bool battery_backed = false;
 };
 
 struct Register {
@@ -122,6 +124,7 @@ private:
     ClockDomain& clock_;
     std::vector<Register> registers_;
     std::vector<Word> words_;
+    bool powered_ = false;
 };
 
 /// Tells polling from a passing look. A register must not be steady until `is_polling`, so that the count does not

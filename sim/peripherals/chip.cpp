@@ -17,6 +17,7 @@ Chip::Chip(Machine& machine, Terminals& terminals)
     ClockDomain& core = clock("core");
     core.set_rate(machine.clock().rate());
     machine.clock().on_change([&core, &machine] { core.set_rate(machine.clock().rate()); });
+    machine.on_deep_sleep = [this](bool deep) { deep_sleep(deep); };
 }
 
 void Chip::add(std::unique_ptr<Block> block) {

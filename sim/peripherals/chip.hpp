@@ -52,6 +52,9 @@ public:
     /// Why the chip is being reset. It is for the one block that keeps the flags, and can be taken once.
     ResetCause take_reset_cause();
 
+    /// The core has entered deep sleep, or has left it.
+    Signal<bool> deep_sleep;
+
     /// The UARTs, and the one that spoke last, among which the console's input finds its way.
     std::vector<Uart*> uarts;
     const Uart* last_speaker = nullptr;

@@ -11,9 +11,22 @@ ClockTree::ClockTree(Site site, Config config, std::vector<Crystal> crystals)
     for (const Node& node : config_.nodes) {
         states_.push_back({.domain = &chip().clock(node.name)});
     }
+    chip().deep_sleep.connect([this](bool deep) { on_deep_sleep(deep); });
+}
+
+void ClockTree::on_deep_sleep(bool deep) {
+    if (deep) {
+        for (const auto& [field, value] : config_.deep_sleep_settings) {
+            put(field, value);
+        }
+        update();
+    }
+    in_deep_sleep_ = deep;
+    update();
 }
 
 void ClockTree::reset() {
+    in_deep_sleep_ = false;
     const ResetCause cause = chip().take_reset_cause();
     std::vector<std::pair<Field, std::uint32_t>> kept;
     if (cause != ResetCause::PowerOn) {
@@ -93,7 +106,8 @@ void ClockTree::evaluate(std::size_t index, Hertz crystal) {
     }
     const bool ready = state.ready_at <= microseconds_.now();
     const double divisor = factor(node.divide);
-    state.rate = ready && divisor > 0 ? std::clamp(source.rate * factor(node.multiply) / divisor, 0.0, 4e9) : 0;
+    const bool runs = ready && !(in_deep_sleep_ && node.stops_in_deep_sleep);
+    state.rate = runs && divisor > 0 ? std::clamp(source.rate * factor(node.multiply) / divisor, 0.0, 4e9) : 0;
     state.from_crystal = source.from_crystal;
     if (node.ready) {
         put(*node.ready, ready ? 1 : 0);

@@ -32,6 +32,7 @@ public:
         Hertz most{never};
         /// Microseconds from `on` to `ready`.
         Ticks start_up = 0;
+        bool stops_in_deep_sleep = false;
     };
     struct Gate {
         std::string block;
@@ -47,6 +48,8 @@ public:
         std::optional<Field> clear_reset_flags;
         /// Registers that only a power-up resets.
         std::vector<Address> retained;
+        /// What deep sleep does to the registers.
+        std::vector<std::pair<Field, std::uint32_t>> deep_sleep_settings;
     };
     /// A rate that the crystal may have. The first that keeps every node within its limits is taken.
     struct Crystal {
@@ -74,6 +77,7 @@ private:
     void evaluate(std::size_t index, Hertz crystal);
     bool evaluate_all(Hertz crystal);
     void choose_crystal();
+    void on_deep_sleep(bool deep);
     void update();
 
     Config config_;
@@ -82,6 +86,7 @@ private:
     std::vector<State> states_;
     ClockDomain& microseconds_;
     Alarm started_;
+    bool in_deep_sleep_ = false;
 };
 
 } // namespace everycycle::sim

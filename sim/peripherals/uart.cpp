@@ -24,6 +24,7 @@ Uart::Uart(Block& block, std::function<void(Notice)> notify)
 
 void Uart::reset() {
     outgoing_.clear();
+    shown_ = 0;
     incoming_.clear();
     last_ = 0;
     sent_.cancel();
@@ -42,10 +43,9 @@ void Uart::set_up(const Setup& setup) {
 }
 
 void Uart::transmit(std::uint8_t byte) {
-    if (outgoing_.size() >= setup_.transmit_depth) {
-        outgoing_.pop_back();
+    if (outgoing_.size() < setup_.transmit_depth) {
+        outgoing_.push_back(byte);
     }
-    outgoing_.push_back(byte);
     polls_.clear();
     const Ticks now = block_.clock().now();
     start_sending(now);
@@ -55,15 +55,20 @@ void Uart::transmit(std::uint8_t byte) {
 }
 
 void Uart::start_sending(Ticks start) {
-    if (!setup_.transmitter || outgoing_.empty() || sent_.is_set()) {
+    if (!setup_.transmitter) {
         return;
     }
-    const auto byte = static_cast<char>(outgoing_.front());
-    outgoing_.erase(outgoing_.begin());
-    sent_.set_at(start + std::max<Ticks>(setup_.frame, 1));
-    // Shown as it starts, so that the last byte before an exit or a reset is not lost.
-    chip_.machine().console({&byte, 1});
-    line_.transmitted(static_cast<std::uint8_t>(byte));
+    // A byte is shown as soon as it is sure to leave, so that the last before an exit or a reset is not lost.
+    while (shown_ < outgoing_.size()) {
+        const auto byte = static_cast<char>(outgoing_[shown_++]);
+        chip_.machine().console({&byte, 1});
+        line_.transmitted(static_cast<std::uint8_t>(byte));
+    }
+    if (!outgoing_.empty() && !sent_.is_set()) {
+        outgoing_.erase(outgoing_.begin());
+        --shown_;
+        sent_.set_at(start + std::max<Ticks>(setup_.frame, 1));
+    }
 }
 
 void Uart::take() {

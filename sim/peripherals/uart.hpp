@@ -35,7 +35,7 @@ public:
     void reset();
     void set_up(const Setup& setup);
 
-    /// With the queue full, it takes the place of the last byte.
+    /// With the queue full, the byte is lost.
     void transmit(std::uint8_t byte);
     [[nodiscard]] std::size_t waiting_to_send() const { return outgoing_.size(); }
     [[nodiscard]] bool is_sending() const { return sent_.is_set(); }
@@ -66,6 +66,8 @@ private:
     std::function<void(Notice)> notify_;
     Setup setup_;
     std::vector<std::uint8_t> outgoing_;
+    /// How many of them the outside has seen.
+    std::size_t shown_ = 0;
     std::vector<std::uint8_t> incoming_;
     std::uint8_t last_ = 0;
     PollCount polls_;

@@ -21,6 +21,8 @@ sim::CortexMSpec read_cortex_m(const Settings& table, sim::CoreModel core) {
         .interrupts = static_cast<std::uint16_t>(table.number_or("interrupts", most_interrupts, 1, most_interrupts)),
         .bit_banding = table.flag_or("bit_banding", false)};
     spec.systick_divider = static_cast<std::uint8_t>(table.number_or("systick_divider", 0, 0, 255));
+    spec.revision = static_cast<std::uint8_t>(table.number_or("revision", spec.revision, 0, 2));
+    spec.slow_multiplier = table.flag_or("slow_multiplier", false);
     if (const Settings* fpu = table.find("fpu")) {
         spec.fpu = static_cast<Fpu>(fpu->choice({"none", "single", "double"}));
         const Fpu most = core == CortexM7                        ? Fpu::Double

@@ -13,7 +13,7 @@ namespace {
 const Model& read_model(const Settings& setting) {
     std::vector<const Model*> models;
     std::vector<std::string_view> names;
-    for (const std::span<const Model> table : {common_models()}) {
+    for (const std::span<const Model> table : {common_models(), st_models()}) {
         for (const Model& model : table) {
             models.push_back(&model);
             names.push_back(model.name);
@@ -34,6 +34,7 @@ sim::Site read_site(sim::Chip& chip, const Settings& table, const Target& target
     for (const Settings& line : table.items("interrupt")) {
         site.interrupts.push_back(line.number(0, target.spec.cortex_m.interrupts - 1U));
     }
+    site.battery_backed = table.flag_or("battery_backed", false);
     return site;
 }
 
@@ -117,7 +118,7 @@ std::string describe_awaited_input(const sim::Chip& chip) {
             inputs.push_back(std::move(input));
         }
     }
-    return inputs.empty() ? std::string{} : fmt::format("The firmware is waiting for {}.", fmt::join(inputs, ", or "));
+    return inputs.empty() ? std::string{} : fmt::format("The firmware listens for {}.", fmt::join(inputs, ", or "));
 }
 
 } // namespace everycycle::analyzer

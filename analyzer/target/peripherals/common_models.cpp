@@ -1,4 +1,5 @@
 #include "peripherals/clock_tree.hpp"
+#include "peripherals/power_control.hpp"
 #include "program/text.hpp"
 #include "report/units.hpp"
 #include "target/peripherals/models.hpp"
@@ -50,7 +51,11 @@ ClockTree::Factor read_factor(const Settings* setting, Registers registers) {
     return factor;
 }
 
-ClockTree::Node read_node(const Settings& table, const ClockTree::Config& tree) {
+std::size_t add_node(const Settings& name, std::span<const Settings> clocks, ClockTree::Config& tree,
+                     std::size_t depth);
+
+ClockTree::Node read_node(const Settings& table, std::span<const Settings> clocks, ClockTree::Config& tree,
+                          std::size_t depth) {
     const Registers registers = tree.file.registers;
     ClockTree::Node node{.name = table.key(),
                          .select = read_field(table, "select", registers),
@@ -59,18 +64,15 @@ ClockTree::Node read_node(const Settings& table, const ClockTree::Config& tree) 
                          .divide = read_factor(table.find("divide"), registers),
                          .on = read_field(table, "on", registers),
                          .ready = read_field(table, "ready", registers),
-                         .start_up = table.number_or("start_up_us", 0)};
+                         .start_up = table.number_or("start_up_us", 0),
+                         .stops_in_deep_sleep = table.flag_or("stops_in_deep_sleep", false)};
     if (const Settings* rate = table.find("rate")) {
         node.is_crystal = rate->is_text() && rate->text() == "crystal";
         node.rate = node.is_crystal ? Hertz{} : rate->frequency();
     } else {
-        std::vector<std::string_view> earlier{""};
-        for (const ClockTree::Node& other : tree.nodes) {
-            earlier.emplace_back(other.name);
-        }
         for (const Settings& source : table.at("from").items()) {
-            const std::size_t position = source.choice(earlier);
-            node.sources.push_back(position == 0 ? std::nullopt : std::optional(position - 1));
+            node.sources.push_back(source.text().empty() ? std::nullopt
+                                                         : std::optional(add_node(source, clocks, tree, depth + 1)));
         }
     }
     if (const Settings* least = table.find("least")) {
@@ -80,6 +82,27 @@ ClockTree::Node read_node(const Settings& table, const ClockTree::Config& tree) 
         node.most = most->frequency();
     }
     return node;
+}
+
+/// The node's position in the tree, where it comes after its sources. `name` is its table, or a text that names it.
+std::size_t add_node(const Settings& name, std::span<const Settings> clocks, ClockTree::Config& tree,
+                     std::size_t depth) {
+    const std::string& key = name.is_text() ? name.text() : name.key();
+    if (const auto found = std::ranges::find(tree.nodes, key, &ClockTree::Node::name); found != tree.nodes.end()) {
+        return static_cast<std::size_t>(found - tree.nodes.begin());
+    }
+    const auto table = std::ranges::find(clocks, key, &Settings::key);
+    if (table == clocks.end()) {
+        std::vector<std::string_view> names;
+        std::ranges::transform(clocks, std::back_inserter(names),
+                               [](const Settings& clock) { return std::string_view(clock.key()); });
+        name.fail(fmt::format("there is no clock '{}'{}", key, did_you_mean(key, names)));
+    }
+    if (depth > clocks.size()) {
+        name.fail("these clocks feed each other in a circle");
+    }
+    tree.nodes.push_back(read_node(*table, clocks, tree, depth));
+    return tree.nodes.size() - 1;
 }
 
 void read_gates(const Settings& table, ClockTree::Config& tree) {
@@ -139,11 +162,15 @@ std::unique_ptr<sim::Block> make_clock_tree(const Placement& placement) {
     constexpr std::size_t max_nodes = 256;
     const Settings& table = placement.table;
     ClockTree::Config tree{.file = read_register_file(table)};
-    for (const Settings& node : table.at("clocks").entries()) {
-        if (tree.nodes.size() == max_nodes) {
-            node.fail(fmt::format("the limit is {} clocks", max_nodes));
+    const auto clocks = table.at("clocks").entries();
+    if (clocks.size() > max_nodes) {
+        table.at("clocks").fail(fmt::format("the limit is {} clocks", max_nodes));
+    }
+    for (const Settings& node : clocks) {
+        if (!node.is_table()) {
+            node.fail("expected a table");
         }
-        tree.nodes.push_back(read_node(node, tree));
+        add_node(node, clocks, tree, 0);
     }
     for (const Settings& gates : table.entries("gates")) {
         read_gates(gates, tree);
@@ -154,8 +181,21 @@ std::unique_ptr<sim::Block> make_clock_tree(const Placement& placement) {
     for (const Settings& name : table.items("retained")) {
         tree.retained.push_back(offset_of(name.text(), name, tree.file.registers));
     }
+    for (const Settings& setting : table.entries("deep_sleep")) {
+        tree.deep_sleep_settings.emplace_back(parse_field(setting.key(), setting, tree.file.registers),
+                                              setting.number());
+    }
     auto crystals = list_crystals(placement, tree);
     return std::make_unique<ClockTree>(placement.site, std::move(tree), std::move(crystals));
+}
+
+std::unique_ptr<sim::Block> make_power_control(const Placement& placement) {
+    const Settings& table = placement.table;
+    const auto file = read_register_file(table);
+    const auto field = [&](std::string_view key) { return read_field(table.at(key), file.registers); };
+    return std::make_unique<sim::PowerControl>(
+        placement.site, sim::PowerControl::Config{file, field("standby"), field("standby_flag"),
+                                                  field("clear_standby_flag"), placement.nets(table.items("wakers"))});
 }
 
 std::unique_ptr<sim::Block> make_register_file(const Placement& placement) {
@@ -165,7 +205,8 @@ std::unique_ptr<sim::Block> make_register_file(const Placement& placement) {
 } // namespace
 
 std::span<const Model> common_models() {
-    static constexpr std::array models{Model{"clock-tree", make_clock_tree}, Model{"registers", make_register_file}};
+    static constexpr std::array models{Model{"clock-tree", make_clock_tree}, Model{"power", make_power_control},
+                                       Model{"registers", make_register_file}};
     return models;
 }
 

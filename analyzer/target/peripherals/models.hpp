@@ -24,6 +24,7 @@ struct Model {
 
 /// One table for each maker.
 std::span<const Model> common_models();
+std::span<const Model> st_models();
 
 /// The tables `registers` and `echoes`, for a model whose registers the target file describes.
 sim::RegisterFile::Config read_register_file(const Settings& table);
