@@ -17,7 +17,9 @@ constexpr std::chrono::milliseconds slice_time{4};
 
 Runner::Runner(Simulation& simulation)
     : simulation_(simulation), machine_(simulation.machine()),
-      early_limit_(machine_.scheduler(), [this](Cycles) { machine_.stop({.reason = StopReason::Limit}); }),
+      early_limit_(
+          machine_.scheduler(), [this](Cycles) { machine_.stop({.reason = StopReason::Limit}); },
+          sim::Event::Effect::InterruptOnly),
       slice_length_(shortest_slice) {
     machine_.clock().on_change([this] {
         early_limit_.cancel();

@@ -80,9 +80,10 @@ private:
     UnmodelledBus unmodelled_{machine_};
 
     FaultWatch faults_{machine_};
-    HaltWatch halts_{machine_, state_, nvic_, systick_, faults_};
+    HaltWatch halts_{machine_, state_, nvic_, systick_, faults_, unmodelled_};
     Exceptions exceptions_{machine_, state_, nvic_, ledger_, faults_};
-    Interpreter interpreter_{machine_, state_, nvic_, ledger_, port_, exceptions_, halts_};
+    WaitWatch waits_{machine_, state_, ledger_, port_, unmodelled_, halts_};
+    Interpreter interpreter_{machine_, state_, nvic_, ledger_, port_, exceptions_, halts_, waits_};
     std::unique_ptr<Engine> engine_ = make_engine(interpreter_);
 
     /// The trace has a `Sleep` without its `Wake`.
@@ -104,7 +105,7 @@ CortexM::CortexM(Machine& machine) : machine_(machine) {
     unmodelled_.attach(private_peripheral_bus);
     machine.bus().observe_writes(engine_.get());
     for (const Stub& stub : machine.spec().stubs) {
-        machine.assume({.text = fmt::format("The function is a stub that returns {} after {} cycles",
+        machine.assume({.text = fmt::format("the function is a stub that returns {} after {} cycles",
                                             static_cast<std::int32_t>(stub.result), stub.cost),
                         .instruction = stub.entry});
     }
@@ -116,6 +117,7 @@ void CortexM::reset() {
     nvic_.reset();
     systick_.reset();
     unmodelled_.reset();
+    waits_.reset();
     faults_.forget();
     exceptions_.take_reset();
     interpreter_.reset();
@@ -165,7 +167,10 @@ void CortexM::advance(Cycles deadline) {
         stopped_at_.reset();
         return exceptions_.take_pending();
     }
-    if (stop_at_breakpoint()) {
+    if (scheduler_.now() >= waits_.next_review()) {
+        waits_.review();
+    }
+    if (machine_.stopping() || stop_at_breakpoint()) {
         return;
     }
     stopped_at_.reset();
@@ -173,7 +178,7 @@ void CortexM::advance(Cycles deadline) {
     if (!state_.regs.thumb) {
         return interpreter_.leave_thumb_state();
     }
-    scheduler_.arm(deadline);
+    scheduler_.arm(std::min(deadline, waits_.next_review()));
     engine_->run();
     // One that is still ahead waits for any exception to be taken first. This one lay inside an IT block.
     if (ledger_.take_breakpoint() && !machine_.breakpoints().contains(pc())) {
@@ -199,7 +204,7 @@ void CortexM::doze(Cycles limit) {
     if (!std::exchange(dozing_, true)) {
         record(TraceKind::Sleep);
         set_deep_sleep((state_.scr & State::sleepdeep) != 0);
-    } else if (!halts_.stop_if_stuck()) {
+    } else if (!halts_.stop_if_stuck(true)) {
         scheduler_.advance(std::min(limit, scheduler_.next_event()) - scheduler_.now());
     }
 }

@@ -203,6 +203,8 @@ struct Instruction {
     [[nodiscard]] bool interworks() const {
         return op == Op::Bx || op == Op::Blx || (flow != Flow::Straight && (op == Op::Load || op == Op::LoadMultiple));
     }
+    /// An unconditional branch to itself.
+    [[nodiscard]] bool spins() const { return op == Op::B && condition == Condition::Always && imm == address; }
     [[nodiscard]] ItState it_after() const {
         return op == Op::It ? ItState{static_cast<std::uint8_t>(imm)} : it.advanced();
     }

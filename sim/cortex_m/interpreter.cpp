@@ -20,9 +20,9 @@ constexpr std::uint32_t test_target_response = 3U << 18;
 } // namespace
 
 Interpreter::Interpreter(Machine& machine, State& state, Nvic& nvic, Ledger& ledger, DataPort& port,
-                         Exceptions& exceptions, HaltWatch& halts)
+                         Exceptions& exceptions, HaltWatch& halts, WaitWatch& waits)
     : machine_(machine), state_(state), regs_(state.regs), nvic_(nvic), ledger_(ledger), port_(port),
-      exceptions_(exceptions), halts_(halts), semihosting_(machine) {}
+      exceptions_(exceptions), halts_(halts), waits_(waits), semihosting_(machine) {}
 
 void Interpreter::reset() {
     semihosting_.reset(regs_.r[sp_reg]);
@@ -86,6 +86,9 @@ void Interpreter::transfer(const Instruction& instruction) {
     }
     if (outcome.facts.memory == nullptr) {
         ledger_.advance_to_access(instruction, outcome.facts);
+        if (!instruction.stores()) {
+            waits_.before_load(address, transfer_width(instruction));
+        }
     }
 
     const Address sp = regs_.r[sp_reg];
@@ -168,10 +171,13 @@ void Interpreter::wait(const Instruction& instruction) {
 }
 
 void Interpreter::breakpoint(const Instruction& instruction) {
-    retire(instruction);
     if (instruction.imm == Semihosting::breakpoint_number) {
         regs_.r[0] = semihosting_.call(instruction.address, regs_.r[0], regs_.r[1]);
+        // Firmware that has exited does not fall through into whatever follows.
+        ledger_.retire(instruction, {}, exit() ? instruction.address : instruction.end());
+        regs_.it = exit() ? ItState{} : regs_.it;
     } else {
+        retire(instruction);
         halts_.stop({.reason = StopReason::Breakpoint,
                      .address = instruction.address,
                      .message = fmt::format("the firmware executed BKPT #{}", instruction.imm)});
@@ -189,7 +195,7 @@ void Interpreter::spin(const Instruction& instruction) {
     };
     ledger_.retire(instruction, {}, instruction.address);
     // The first passes fill caches; then two make a round, in case they issue together.
-    if (instruction.it.active() || halts_.stop_if_stuck() || !run_passes(3)) {
+    if (instruction.it.active() || halts_.stop_if_stuck(false) || !run_passes(3)) {
         return;
     }
     const InstructionCost before = ledger_.cost_at(instruction.address);

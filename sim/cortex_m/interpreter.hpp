@@ -3,7 +3,7 @@
 #include "cortex_m/cpu.hpp"
 #include "cortex_m/data_port.hpp"
 #include "cortex_m/exceptions.hpp"
-#include "cortex_m/halt_watch.hpp"
+#include "cortex_m/rehearsal/wait_watch.hpp"
 #include "cortex_m/semihosting/semihosting.hpp"
 
 #include <map>
@@ -14,7 +14,7 @@ namespace everycycle::sim::cortex_m {
 class Interpreter final : public Cpu {
 public:
     Interpreter(Machine& machine, State& state, Nvic& nvic, Ledger& ledger, DataPort& port, Exceptions& exceptions,
-                HaltWatch& halts);
+                HaltWatch& halts, WaitWatch& waits);
     void reset();
 
     Machine& machine() override { return machine_; }
@@ -52,6 +52,7 @@ private:
     DataPort& port_;
     Exceptions& exceptions_;
     HaltWatch& halts_;
+    WaitWatch& waits_;
     Semihosting semihosting_;
     /// The branch that cleared EPSR.T.
     std::optional<Address> even_branch_;

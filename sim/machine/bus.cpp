@@ -58,6 +58,11 @@ void Bus::attach(AddressRange range, Device& device) {
 
 const Memory* Bus::memory_at(Address address) const { return memory_holding(address, Width::Byte); }
 
+const Device* Bus::device_at(Address address) const {
+    const Mapping* mapping = mapping_at(address);
+    return mapping == nullptr ? nullptr : mapping->device;
+}
+
 const Memory* Bus::memory_holding(Address address, Width width) const {
     const auto found = std::ranges::find_if(
         memories_, [&](const Memory& memory) { return memory.holds(address, static_cast<std::uint32_t>(width)); });

@@ -9,6 +9,8 @@ namespace everycycle::sim {
 
 Chip::InterruptLine::InterruptLine(Core& core, unsigned line)
     : input([&core, line](bool level) { core.set_interrupt(line, level); }) {
+    // Tells the core that a modelled device drives this line.
+    core.set_interrupt(line, false);
     input.listen(&net);
 }
 

@@ -1,5 +1,6 @@
 #include "unmodelled/unmodelled_bus.hpp"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace everycycle::sim {
@@ -24,6 +25,11 @@ void UnmodelledBus::reset() {
     words_ = {values.begin(), values.end()};
 }
 
+bool UnmodelledBus::answers(Address address) const {
+    const Device* device = machine_.bus().device_at(address);
+    return std::ranges::any_of(windows_, [device](const Window& window) { return &window == device; });
+}
+
 std::uint32_t UnmodelledBus::peek(Address address, Width width) const {
     const auto word = words_.find(address & ~3U);
     return word == words_.end() ? 0 : word->second >> address % 4 * 8 & mask_of(width);
@@ -38,6 +44,7 @@ void UnmodelledBus::write(Address address, Width width, std::uint32_t value) {
                                               address)});
         return;
     }
+    ++writes_;
     const unsigned shift = address % 4 * 8;
     std::uint32_t& word = words_[address & ~3U];
     word = (word & ~(mask_of(width) << shift)) | (value & mask_of(width)) << shift;

@@ -14,10 +14,15 @@ public:
     void attach(AddressRange range);
     void reset();
 
+    /// For an address that holds no memory.
+    [[nodiscard]] bool answers(Address address) const;
+    [[nodiscard]] std::uint64_t writes() const { return writes_; }
+
     [[nodiscard]] std::uint32_t peek(Address address, Width width) const;
     void write(Address address, Width width, std::uint32_t value);
 
 private:
+    /// Never steady, since each read counts towards ending a wait.
     struct Window final : Device {
         Window(UnmodelledBus& bus, Address first) : owner(bus), base(first) {}
         std::uint32_t read(Address offset, Width width) override { return peek(offset, width); }
@@ -27,7 +32,6 @@ private:
         [[nodiscard]] std::uint32_t peek(Address offset, Width width) const override {
             return owner.peek(base + offset, width);
         }
-        [[nodiscard]] bool is_steady(Address /*offset*/) const override { return true; }
         void reset() override {}
 
         UnmodelledBus& owner;
@@ -37,6 +41,7 @@ private:
     Machine& machine_;
     std::deque<Window> windows_;
     std::unordered_map<Address, std::uint32_t> words_;
+    std::uint64_t writes_ = 0;
 };
 
 } // namespace everycycle::sim

@@ -38,11 +38,11 @@ bool grant(Machine& machine, const Wait& wait, std::uint32_t value) {
         return listed.instruction == wait.instruction && listed.address == wait.address;
     };
     if (std::ranges::count_if(machine.assumptions(), same_place) < most_listed) {
-        machine.assume({.text = fmt::format("A wait for {} in a register that is not modelled was ended at once",
-                                            change_of(wait, value)),
-                        .instruction = wait.instruction,
-                        .address = wait.address,
-                        .value = value});
+        const std::string change = change_of(wait, value);
+        const std::string text =
+            wait.once ? fmt::format("a check for {} in a register that is not modelled was made to pass", change)
+                      : fmt::format("a wait for {} in a register that is not modelled was cut short", change);
+        machine.assume({.text = text, .instruction = wait.instruction, .address = wait.address, .value = value});
     }
     return true;
 }

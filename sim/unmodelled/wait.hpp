@@ -12,6 +12,8 @@ struct Wait {
     Width width = Width::Word;
     /// What the register holds.
     std::uint32_t value = 0;
+    /// There is no loop: the firmware looks once, and gives up if the value is not right.
+    bool once = false;
 };
 
 /// Lists as an assumption that the register comes to hold `value`, which the caller then stores in it. If the target

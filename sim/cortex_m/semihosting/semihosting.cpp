@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <fmt/format.h>
 #include <utility>
 
 namespace everycycle::sim::cortex_m {
@@ -42,6 +41,8 @@ void Semihosting::reset(Address initial_sp) {
     error_ = 0;
     exit_.reset();
 }
+
+bool Semihosting::exits(std::uint32_t operation) { return operation == sys::exit || operation == sys::exit_extended; }
 
 std::uint32_t Semihosting::call(Address instruction, std::uint32_t operation, std::uint32_t parameter) {
     using Centiseconds = std::chrono::duration<std::int64_t, std::centi>;
@@ -125,7 +126,7 @@ std::uint32_t Semihosting::open(Address block) {
         handle->file = path == ":semihosting-features" ? open_features() : folder_.open(path, modes[mode]);
         if (!handle->file) {
             if (!machine_.spec().host_folder) {
-                machine_.assume({.text = "The firmware asked for a host file, and was told that there is none; "
+                machine_.assume({.text = "the firmware asked for a host file, and was told that there is none; "
                                          "--host-folder names a folder that it may use"});
             }
             return fail(ENOENT);
@@ -184,10 +185,7 @@ std::uint32_t Semihosting::heap_info(Address block) {
 
 std::uint32_t Semihosting::finish(Address instruction, std::uint32_t reason, std::uint32_t code) {
     const int status = reason == sys::application_exit || code != 0 ? static_cast<int>(code) : 1;
-    exit_ = {.reason = StopReason::Exit,
-             .address = instruction,
-             .exit_code = status,
-             .message = fmt::format("the firmware exited with code {}", status)};
+    exit_ = {.reason = StopReason::Exit, .address = instruction, .exit_code = status};
     machine_.stop(*exit_);
     return 0;
 }

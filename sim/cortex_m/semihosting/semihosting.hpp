@@ -15,6 +15,7 @@ public:
     explicit Semihosting(Machine& machine) : machine_(machine), folder_(machine.spec().host_folder) {}
     void reset(Address initial_sp);
 
+    static bool exits(std::uint32_t operation);
     /// Takes R0 and R1, and returns R0.
     std::uint32_t call(Address instruction, std::uint32_t operation, std::uint32_t parameter);
     [[nodiscard]] const std::optional<Stop>& exit() const { return exit_; }

@@ -41,7 +41,7 @@ void Mpu::write_word(Address offset, WordWrite write) {
     if (offset == mpu::ctrl) {
         control_ = write.over(control_) & 7U;
         if (write.sets(0)) {
-            machine_.assume({.text = "The firmware enables the MPU; every access is taken to be permitted"});
+            machine_.assume({.text = "the firmware enables the MPU; every access is taken to be permitted"});
         }
     } else if (offset == mpu::rnr) {
         selected_ = write.over(selected_) % regions_.size();

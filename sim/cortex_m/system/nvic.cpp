@@ -38,7 +38,7 @@ std::string exception::name(unsigned number) {
 
 Nvic::Nvic(Scheduler& scheduler, State& state, unsigned interrupts)
     : scheduler_(scheduler), state_(state),
-      sources_(exception::first_irq + std::min(interrupts, nvic::most_interrupts)) {}
+      sources_(exception::first_irq + std::min(interrupts, nvic::most_interrupts)), drivers_(sources_.size()) {}
 
 void Nvic::reset() {
     using namespace exception;
@@ -57,7 +57,11 @@ void Nvic::reset() {
 }
 
 void Nvic::set_line(unsigned number, bool asserted) {
-    if (number < size() && !std::exchange(sources_[number].asserted, asserted) && asserted) {
+    if (number >= size()) {
+        return;
+    }
+    drivers_[number] = Driver::Device;
+    if (!std::exchange(sources_[number].asserted, asserted) && asserted) {
         set_pending(number, true);
     }
 }
@@ -72,6 +76,7 @@ void Nvic::set_pending(unsigned number, bool pending) {
     }
     source.pending = pending;
     if (pending) {
+        drivers_[number] = std::max(drivers_[number], Driver::Software);
         source.requested_at = scheduler_.cause_time();
         pending_.push_back(number);
         state_.event = state_.event || (state_.scr & State::sevonpend) != 0;

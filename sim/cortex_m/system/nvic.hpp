@@ -31,6 +31,9 @@ public:
         Cycles requested_at = 0;
     };
 
+    /// What has been seen to make an interrupt pending. A device also counts once it has set its line low.
+    enum class Driver : std::uint8_t { Unknown, Software, Device };
+
     Nvic(Scheduler& scheduler, State& state, unsigned interrupts);
     void reset() override;
 
@@ -65,6 +68,7 @@ public:
         return std::min(priority_without_primask(), state_.primask ? 0 : thread_priority);
     }
     [[nodiscard]] bool any_irq_pending() const;
+    [[nodiscard]] Driver driver_of(unsigned number) const { return drivers_[number]; }
 
     /// After a change to PRIMASK, FAULTMASK or BASEPRI.
     void masks_changed();
@@ -86,6 +90,8 @@ private:
     Scheduler& scheduler_;
     State& state_;
     std::vector<Source> sources_;
+    /// Kept across resets.
+    std::vector<Driver> drivers_;
     /// Few at a time, so that nothing looks through all the sources.
     std::vector<std::uint16_t> pending_;
     std::vector<std::uint16_t> active_;

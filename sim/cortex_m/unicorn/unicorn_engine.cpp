@@ -177,8 +177,7 @@ Route UnicornEngine::plan() {
     if (instruction_.transfers()) {
         return plan_transfer();
     }
-    if (op <= Op::FetchFault || (op >= Op::Barrier && op <= Op::TestTarget) ||
-        (op == Op::B && instruction_.condition == Condition::Always && instruction_.imm == instruction_.address)) {
+    if (op <= Op::FetchFault || (op >= Op::Barrier && op <= Op::TestTarget) || instruction_.spins()) {
         return Route::Interpret;
     }
     // Unicorn takes YIELD for undefined.

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "cortex_m/registers.hpp"
+#include "unmodelled/rehearsal.hpp"
+
+namespace everycycle::sim::cortex_m {
+
+/// Executes an instruction that computes in core registers, and describes it as a step. A write to the PC leaves the
+/// target in r[15]. No wait rests on DSP or FP arithmetic, so those give zero.
+Rehearsal::Step compute(const Instruction& instruction, Registers& regs);
+
+} // namespace everycycle::sim::cortex_m

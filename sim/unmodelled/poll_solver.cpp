@@ -1,0 +1,252 @@
+#include "unmodelled/poll_solver.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <set>
+
+namespace everycycle::sim {
+
+namespace {
+
+using Kind = Rehearsal::Kind;
+using End = Rehearsal::End;
+
+/// How far a rehearsal looks ahead.
+constexpr std::size_t horizon = 5000;
+/// How soon after a read firmware is taken to act on it: within a pass of its loop, but within these bounds.
+constexpr std::size_t least_reaction = 150;
+constexpr std::size_t most_reaction = 600;
+/// A pass that is longer does more than wait.
+constexpr std::size_t longest_wait_pass = 200;
+/// Bounds the search through loops that test one thing after another.
+constexpr std::size_t most_starts = 6;
+
+struct Candidate {
+    std::uint32_t value = 0;
+    /// It comes from moving a counter, and not from changing bits.
+    bool counted = false;
+};
+
+bool same_path(const Rehearsal& one, const Rehearsal& other) {
+    return std::ranges::equal(one.steps, other.steps, {}, &Rehearsal::Step::instruction, &Rehearsal::Step::instruction);
+}
+
+/// Changes each bit of `start` in turn, and watches what that does to the path and to the operands of each test.
+/// The bits that bring a test nearer to equality are then changed together. A counter that has counted up comes first,
+/// then the nearest values.
+std::vector<Candidate> candidates_near(std::uint32_t start, Width width, std::size_t reaction,
+                                       const Rehearse& rehearse) {
+    struct Influence {
+        std::uint32_t bits = 0;
+        std::uint32_t helpful = 0;
+    };
+    const auto distance = [](const Rehearsal::Step& step) { return std::popcount(step.left ^ step.right); };
+    const Rehearsal base = rehearse({start, reaction});
+    std::map<std::size_t, Influence> influences;
+    std::vector<Candidate> candidates;
+    for (std::uint32_t bit = 1; (bit & mask_of(width)) != 0; bit <<= 1U) {
+        const Rehearsal changed = rehearse({start ^ bit, reaction});
+        if (!same_path(base, changed)) {
+            candidates.push_back({start ^ bit});
+        }
+        for (std::size_t index = 0; index < std::min(base.steps.size(), changed.steps.size()) &&
+                                    base.steps[index].instruction == changed.steps[index].instruction;
+             ++index) {
+            const Rehearsal::Step& before = base.steps[index];
+            const Rehearsal::Step& after = changed.steps[index];
+            if (before.left != after.left || before.right != after.right) {
+                influences[index].bits |= bit;
+                influences[index].helpful |= distance(after) < distance(before) ? bit : 0;
+            }
+        }
+    }
+    for (const auto& [index, influence] : influences) {
+        candidates.push_back({start ^ influence.helpful});
+        if (const Rehearsal::Step& step = base.steps[index];
+            step.kind == Kind::Comparison && step.right != 0 && std::popcount(influence.bits) >= 8) {
+            const std::uint32_t tick = 1U << std::countr_zero(influence.bits);
+            for (const std::uint32_t gap : {step.left - step.right, step.right - step.left}) {
+                for (const std::uint32_t ticks : {gap - 1, gap, gap + 1}) {
+                    candidates.push_back({(start + ticks * tick) & mask_of(width), true});
+                }
+            }
+        }
+    }
+    std::ranges::stable_sort(candidates, {}, [start](Candidate one) {
+        return std::pair{!one.counted,
+                         one.counted ? one.value - start : std::min(one.value - start, start - one.value)};
+    });
+    return candidates;
+}
+
+/// One pass of a loop, against which other rehearsals are judged.
+class Loop {
+public:
+    explicit Loop(const Rehearsal& pass) : pass_(pass) {
+        for (std::size_t index = 0; index < pass.steps.size(); ++index) {
+            instructions_.insert(pass.steps[index].instruction);
+            edges_.insert(edge_at(pass, index));
+        }
+    }
+
+    /// The steps that branch as the loop does not.
+    [[nodiscard]] std::vector<std::size_t> turns(const Rehearsal& trial) const {
+        std::vector<std::size_t> found;
+        for (std::size_t index = 0; index + 1 < trial.steps.size(); ++index) {
+            if (instructions_.contains(trial.steps[index].instruction) && !edges_.contains(edge_at(trial, index))) {
+                found.push_back(index);
+            }
+        }
+        return found;
+    }
+
+    /// For a trial that came back: the loop does nothing but wait, and the trial used the hardware before it waited
+    /// again, as when sending byte after byte.
+    [[nodiscard]] bool is_progress(const Rehearsal& trial) const {
+        const bool only_waits =
+            pass_.steps.size() <= longest_wait_pass && !pass_.shortened && !pass_.has({Kind::DeviceWrite});
+        return only_waits && is_left_for_hardware(trial) && !is_main_loop(trial);
+    }
+
+    /// The trial reaches a device by an instruction that this pass does not have.
+    [[nodiscard]] bool is_left_for_hardware(const Rehearsal& trial) const {
+        return std::ranges::any_of(trial.steps, [this](const Rehearsal::Step& step) {
+            return (step.kind == Kind::DeviceRead || step.kind == Kind::DeviceWrite) &&
+                   !instructions_.contains(step.instruction);
+        });
+    }
+
+private:
+    using Edge = std::pair<Address, Address>;
+    static Edge edge_at(const Rehearsal& rehearsal, std::size_t index) {
+        return {rehearsal.steps[index].instruction, rehearsal.steps[(index + 1) % rehearsal.steps.size()].instruction};
+    }
+
+    /// A main loop also looks at other things, and goes on doing so whatever this register holds.
+    [[nodiscard]] bool is_main_loop(const Rehearsal& trial) const {
+        const Loop other(trial);
+        bool has_other_test = false;
+        for (std::size_t index = 0; index < pass_.steps.size(); ++index) {
+            if (pass_.steps[index].kind == Kind::ConditionalBranch) {
+                if (!other.instructions_.contains(pass_.steps[index].instruction)) {
+                    return false;
+                }
+                has_other_test = has_other_test || other.edges_.contains(edge_at(pass_, index));
+            }
+        }
+        return has_other_test && pass_.has({Kind::VariableRead, Kind::DeviceRead});
+    }
+
+    const Rehearsal& pass_;
+    std::set<Address> instructions_;
+    std::set<Edge> edges_;
+};
+
+/// Of several ways out of a loop, all but one are usually for errors. The greater rank is the likelier success.
+struct Rank {
+    bool goes_on = false;
+    bool uses_hardware_again = false;
+    /// The loop's own condition, rather than a test for errors that reads the register anew.
+    bool decided_by_this_read = false;
+    std::size_t instructions_reached = 0;
+
+    auto operator<=>(const Rank&) const = default;
+};
+
+Rank rank_of(const Rehearsal& trial, std::size_t first_turn) {
+    std::set<Address> reached;
+    for (const Rehearsal::Step& step : trial.steps) {
+        reached.insert(step.instruction);
+    }
+    const auto polls =
+        std::ranges::count(std::span{trial.steps}.first(first_turn + 1), Kind::Poll, &Rehearsal::Step::kind);
+    return {!trial.is_stuck(), trial.end == End::Back, polls <= 1, reached.size()};
+}
+
+/// The instructions up to the one after the last turn.
+std::vector<Address> way_of(const Rehearsal& trial, std::span<const std::size_t> turns) {
+    std::vector<Address> way;
+    for (const Rehearsal::Step& step : std::span{trial.steps}.first(turns.empty() ? 0 : turns.back() + 2)) {
+        way.push_back(step.instruction);
+    }
+    return way;
+}
+
+Remedy remedy_of(const Wait& wait, Candidate candidate, const Rehearsal& trial, std::vector<Address> way_out) {
+    Remedy remedy{.way_out = std::move(way_out), .dead_end = trial.is_stuck()};
+    if (candidate.counted) {
+        remedy.delta = candidate.value - wait.value;
+    } else {
+        remedy.mask = candidate.value ^ wait.value;
+        remedy.bits = candidate.value & remedy.mask;
+    }
+    return remedy;
+}
+
+} // namespace
+
+bool Remedy::fits(const Wait& wait, const Rehearse& rehearse) const {
+    const auto leads_out = [&](std::uint32_t value) {
+        return std::ranges::equal(rehearse({value, way_out.size()}).steps, way_out, {}, &Rehearsal::Step::instruction);
+    };
+    return applied_to(wait) != wait.value && leads_out(applied_to(wait)) && !leads_out(wait.value);
+}
+
+std::optional<Remedy> find_remedy(const Wait& wait, const Rehearse& rehearse) {
+    const Rehearsal pass = rehearse({wait.value, horizon});
+    if (pass.end != End::Back || rehearse({wait.value, horizon, true}).end != End::Back) {
+        return std::nullopt;
+    }
+    const Loop loop(pass);
+    const std::size_t reaction = std::clamp(pass.steps.size() + 1, least_reaction, most_reaction);
+    const auto ends_wait = [&](const Rehearsal& trial) { return trial.end != End::Back || loop.is_progress(trial); };
+
+    std::optional<Remedy> best;
+    Rank best_rank;
+    std::vector<std::uint32_t> starts{wait.value};
+    // Values that take the same way are as good as the nearest of them. The empty way is the loop's own.
+    std::set<std::vector<Address>> ways{std::vector<Address>{}};
+    for (std::size_t start = 0; start < std::min(starts.size(), most_starts) && !best_rank.goes_on; ++start) {
+        const Rehearsal start_pass = rehearse({starts[start], horizon});
+        const Loop start_loop(start_pass);
+        for (const Candidate candidate : candidates_near(starts[start], wait.width, reaction, rehearse)) {
+            const Rehearsal opening = rehearse({candidate.value, reaction});
+            const std::vector<std::size_t> turns = start_loop.turns(opening);
+            const auto [way, is_new] = ways.insert(way_of(opening, turns));
+            if (!is_new) {
+                continue;
+            }
+            const Rehearsal trial = rehearse({candidate.value, horizon});
+            if (!ends_wait(trial)) {
+                starts.push_back(candidate.value);
+                continue;
+            }
+            // A loop that looks at one bit after another is a search: a value for this pass is none for the next.
+            const Rank rank = rank_of(trial, turns.front());
+            if ((!best || rank > best_rank) && ends_wait(rehearse({candidate.value, horizon, true}))) {
+                best = remedy_of(wait, candidate, trial, *way);
+                best_rank = rank;
+            }
+        }
+    }
+    return best;
+}
+
+std::optional<std::uint32_t> find_passing_value(const Wait& check, const Rehearse& rehearse) {
+    const Rehearsal failing = rehearse({check.value, least_reaction});
+    if (failing.end != End::Failure) {
+        return std::nullopt;
+    }
+    for (const Candidate candidate : candidates_near(check.value, check.width, least_reaction, rehearse)) {
+        const Rehearsal trial = rehearse({candidate.value, horizon});
+        // A further check may lead to the same handler; it gets its own turn.
+        if (trial.end != End::Failure ? trial.steps.back().instruction != failing.steps.back().instruction
+                                      : Loop(failing).is_left_for_hardware(trial)) {
+            return candidate.value;
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace everycycle::sim

@@ -1,0 +1,62 @@
+#include "unmodelled/poll_watch.hpp"
+
+#include <utility>
+
+namespace everycycle::sim {
+
+namespace {
+constexpr std::size_t most_poll_sites = 4096;
+constexpr std::size_t most_remedies = 8;
+constexpr Cycles quick_succession = 500;
+constexpr std::uint64_t reads_of_a_wait = 3;
+} // namespace
+
+std::optional<std::uint32_t> PollWatch::before_read(const Wait& wait, std::uint64_t writes, const Rehearse& rehearse) {
+    if (sites_.size() > most_poll_sites) {
+        sites_.clear();
+    }
+    Site& site = sites_[std::uint64_t{wait.instruction} << 32U | wait.address];
+    const bool same = std::exchange(site.value, wait.value) == wait.value;
+    const bool quick = machine_.now() - std::exchange(site.read_at, machine_.now()) <= quick_succession;
+    const bool quiet = std::exchange(site.writes, writes) == writes;
+    ++site.reads;
+    site.streak = same && quick && quiet ? site.streak + 1 : 1;
+    // Only an instruction's first read is taken for a check, so that a sweep over many addresses stays quick.
+    if (site.reads == 1 && checked_.insert(wait.instruction).second) {
+        Wait check = wait;
+        check.once = true;
+        return supply(check, find_passing_value(check, rehearse));
+    }
+    const auto known =
+        std::ranges::find_if(site.remedies, [&](const Remedy& remedy) { return remedy.fits(wait, rehearse); });
+    return supply(wait, known != site.remedies.end() ? known->applied_to(wait) : search(site, wait, rehearse));
+}
+
+std::optional<std::uint32_t> PollWatch::supply(const Wait& wait, std::optional<std::uint32_t> value) {
+    if (!value || !grant(machine_, wait, *value)) {
+        return std::nullopt;
+    }
+    ++supplied_;
+    return value;
+}
+
+std::optional<std::uint32_t> PollWatch::search(Site& site, const Wait& wait, const Rehearse& rehearse) {
+    Patience& patience = site.streak > 1 ? site.tight : site.loose;
+    if (site.reads < reads_of_a_wait || (std::exchange(site.look, look_) == look_ && machine_.now() < patience.next)) {
+        return std::nullopt;
+    }
+    auto remedy = find_remedy(wait, rehearse);
+    // Before a way into an endless loop is taken, the other reads of the loop get their turn.
+    if (!remedy || (remedy->dead_end && !std::exchange(site.saw_dead_end, true))) {
+        ++patience.failures;
+        patience.next = machine_.now() + 64 * patience.failures * patience.failures * patience.failures;
+        return std::nullopt;
+    }
+    patience = {};
+    if (site.remedies.size() == most_remedies) {
+        site.remedies.pop_back();
+    }
+    return site.remedies.insert(site.remedies.begin(), std::move(*remedy))->applied_to(wait);
+}
+
+} // namespace everycycle::sim
