@@ -18,6 +18,7 @@ endfunction()
 everycycle_sample(sensor_pipeline "A vibration monitor on a Cortex-M3, with interrupts, filters and printf"
                   CPU cortex-m3 IMAGES)
 everycycle_sample(dsp_filter "An audio filter and FFT on a Cortex-M4F, with floating point and SIMD" CPU cortex-m4 FPU)
+everycycle_sample(kernel "A heater controller with four tasks on a small pre-emptive kernel" CPU cortex-m3)
 everycycle_sample(motor_control "A speed controller in C++ on a Cortex-M0+, with software floating point"
                   CPU cortex-m0plus CXX_FLAGS -fno-exceptions -fno-rtti)
 

@@ -37,7 +37,12 @@ function(everycycle_firmware name)
     list(APPEND link --specs=nano.specs --specs=nosys.specs -lm)
   endif()
   if(arg_SOURCES MATCHES "\\.cpp")
-    list(APPEND link -lstdc++)
+    # The nano variant, which -lstdc++ stands for, cannot throw.
+    if(-fno-exceptions IN_LIST arg_CXX_FLAGS)
+      list(APPEND link -lstdc++)
+    else()
+      list(APPEND link -l:libstdc++.a)
+    endif()
   endif()
 
   foreach(source IN LISTS arg_SOURCES)

@@ -12,29 +12,61 @@ CallStack::CallStack(CallTree& tree, Context context, StackLayout layout, const 
 
 const sim::TraceEvent* CallStack::follow(const sim::TraceEvent* event, const sim::TraceEvent* end) {
     for (; event != end; ++event) {
-        const Moment now = passes_.running_moment(event->cycle);
         const StackDepth depth = depth_of(event->sp);
         const Frame& top = passes_.top();
-        if (event->kind == TraceKind::Return) {
-            if (event->to != top.link || depth + call_bytes_ != top.depth || top.has(Frame::ReturnsElsewhere)) {
-                break;
+        if (event->kind == TraceKind::Call) {
+            event = follow_call(event, end, depth);
+        } else if (event->kind == TraceKind::Return && event->to == top.link && depth + call_bytes_ == top.depth &&
+                   !top.has(Frame::ReturnsElsewhere)) [[likely]] {
+            while (passes_.pop(event->cycle, {})) {
             }
-            while (passes_.pop(now, {})) {
-            }
-        } else if (event->kind == TraceKind::Call) {
-            const Transfer& known = tree_.known_transfer(top.path, event->to, event->link);
-            if (known.callee == nullptr || passes_.frames().size() >= depth_limit ||
-                (depth <= top.depth && known.callee->function_tally->is_open())) [[unlikely]] {
-                break;
-            }
-            passes_.push(known, event->link, depth, known.flags, now, {});
-        } else if (event->kind == TraceKind::Jump || event->kind == TraceKind::FallThrough) {
-            go_to(event->cycle, event->to, depth, false);
-        } else {
+        } else if (!follow_jump(*event, depth)) {
             break;
         }
     }
     return event;
+}
+
+/// Returns the last event that it took: most calls are to leaves, and need no frame.
+[[gnu::always_inline]] inline const sim::TraceEvent*
+CallStack::follow_call(const sim::TraceEvent* event, const sim::TraceEvent* end, StackDepth depth) {
+    const Frame& top = passes_.top();
+    const Transfer& known = tree_.known_transfer(top.path, event->to, event->link);
+    const sim::TraceEvent* const next = event + 1;
+    if (known.callee == nullptr || (depth <= top.depth && known.callee->function_tally->is_open())) [[unlikely]] {
+        call(event->cycle, event->to, event->link, depth);
+    } else if (next != end && next->kind == TraceKind::Return && next->to == event->link &&
+               depth_of(next->sp) + call_bytes_ == depth && (known.flags & Frame::ReturnsElsewhere) == 0) {
+        passes_.count_leaf(known, depth, event->cycle, next->cycle - event->cycle);
+        return next;
+    } else if (passes_.frames().size() >= depth_limit) [[unlikely]] {
+        call(event->cycle, event->to, event->link, depth);
+    } else {
+        passes_.push(known, event->link, depth, known.flags, event->cycle, {});
+    }
+    return event;
+}
+
+/// Leaves alone whatever is no transfer, or may be one to another stack.
+[[gnu::always_inline]] inline bool CallStack::follow_jump(const sim::TraceEvent& event, StackDepth depth) {
+    const bool may_return = event.kind == TraceKind::Return;
+    if (may_return ? is_far(depth) : event.kind != TraceKind::Jump && event.kind != TraceKind::FallThrough) {
+        return false;
+    }
+    const Frame& top = passes_.top();
+    const Transfer& known = tree_.known_transfer(top.path, event.to, no_link);
+    if (known.callee == nullptr || !is_plain_tail_call(known, depth)) {
+        go_to(event.cycle, event.to, depth, may_return);
+    } else if (!known.callee->function_tally->is_open() || !reenter(known, event.cycle)) {
+        tail_call(known, depth, event.cycle, {});
+    }
+    return true;
+}
+
+bool CallStack::is_plain_tail_call(const Transfer& transfer, StackDepth depth) const {
+    const Frame& top = passes_.top();
+    return transfer.to_entry && transfer.function != top.path->function && depth == top.depth &&
+           transfer.to() != top.link;
 }
 
 void CallStack::begin(Cycles cycle, Position start) {
@@ -43,15 +75,14 @@ void CallStack::begin(Cycles cycle, Position start) {
 }
 
 void CallStack::end(Cycles cycle) {
-    unwind(0, passes_.moment(cycle));
+    unwind(0, cycle);
     passes_.end_run(cycle, weight_);
 }
 
 void CallStack::interpose(Cycles cycle, Address to, Address link, StackDepth depth) {
-    const Moment now = passes_.moment(cycle);
-    drop_earlier_call(link, depth, now);
-    Transfer& transfer = as_call(tree_.transfer(*passes_.top().path, to, no_link));
-    passes_.push(transfer, link, depth, flags_for(transfer) | Frame::ReturnsElsewhere, now, weight_);
+    drop_earlier_call(link, depth, cycle);
+    Transfer& transfer = as_call(transfer_to(to));
+    passes_.push(transfer, link, depth, flags_for(transfer) | Frame::ReturnsElsewhere, cycle, weight_);
 }
 
 Transfer& CallStack::as_call(Transfer& transfer) const {
@@ -62,10 +93,9 @@ Transfer& CallStack::as_call(Transfer& transfer) const {
 }
 
 void CallStack::call(Cycles cycle, Address to, Address link, StackDepth depth) {
-    const Moment now = passes_.moment(cycle);
     if (passes_.frames().size() >= depth_limit) {
         reached_depth_limit_ = true;
-        arrive(to, passes_.top().depth, now);
+        arrive(transfer_to(to), passes_.top().depth, cycle);
         return;
     }
     const Path& caller = *passes_.top().path;
@@ -75,10 +105,10 @@ void CallStack::call(Cycles cycle, Address to, Address link, StackDepth depth) {
         // Where a call leaves nothing on the stack, compilers use it as a far jump.
         Tally& range = *transfer.range_tally;
         if (call_bytes_ != 0) {
-            drop_earlier_call(link, depth, now);
-            passes_.push_inner(link, depth, now);
+            drop_earlier_call(link, depth, cycle);
+            passes_.push_inner(link, depth, cycle);
         }
-        passes_.move_to(range, now, weight_);
+        passes_.move_to(range, cycle, weight_);
         return;
     }
     if (transfer.callee == nullptr) {
@@ -89,38 +119,39 @@ void CallStack::call(Cycles cycle, Address to, Address link, StackDepth depth) {
         transfer.flags = flags_for(transfer) | (returns_here ? 0 : Frame::ReturnsElsewhere);
     }
     if (depth > passes_.top().depth || !transfer.callee->function_tally->is_open()) {
-        passes_.push(transfer, link, depth, transfer.flags, now, weight_);
+        passes_.push(transfer, link, depth, transfer.flags, cycle, weight_);
         return;
     }
     // The callee is open, and the stack has not grown: an earlier pass of it may have been given up.
-    drop_dead_frames(depth, now);
+    drop_dead_frames(depth, cycle);
     interpose(cycle, to, link, depth);
 }
 
 void CallStack::go_to(Cycles cycle, Address to, StackDepth depth, bool may_return) {
-    const Moment now = passes_.moment(cycle);
-    const Transfer& transfer = transfer_to(to);
-    if (may_return || transfer.function != passes_.top().path->function) {
-        const Match found = match(transfer, depth, may_return);
-        if (found.fit == Fit::Exact || found.fit == Fit::Function) {
-            unwind(found.frame, now);
-        } else if (transfer.function != passes_.top().path->function) {
-            drop_dead_frames(depth, now);
-        }
+    const Frame& top = passes_.top();
+    Transfer& transfer = transfer_to(to);
+    const bool stays = transfer.function == top.path->function;
+    if (is_plain_tail_call(transfer, depth) || (stays && !may_return)) {
+        arrive(transfer, depth, cycle);
+        return;
     }
-    arrive(to, depth, now);
+    if (const Match found = match(transfer, depth, may_return); found.fit == Fit::Exact || found.fit == Fit::Function) {
+        unwind(found.frame, cycle);
+    } else if (!stays) {
+        drop_dead_frames(depth, cycle);
+    }
+    arrive(transfer_to(to), depth, cycle);
 }
 
 void CallStack::return_to(Cycles cycle, Position position, Match match) {
     if (match.fit == Fit::Moved) {
         set_depth(position.sp, passes_.frames()[match.frame + 1].depth - call_bytes_);
     }
-    const Moment now = passes_.moment(cycle);
-    unwind(match.frame, now);
-    arrive(position.pc, depth_of(position.sp), now);
+    unwind(match.frame, cycle);
+    arrive(transfer_to(position.pc), depth_of(position.sp), cycle);
 }
 
-const Transfer& CallStack::transfer_to(Address to) const { return tree_.transfer(*passes_.top().path, to, no_link); }
+Transfer& CallStack::transfer_to(Address to) const { return tree_.transfer(*passes_.top().path, to, no_link); }
 
 CallStack::Match CallStack::match(Address to, StackDepth depth) const { return match(transfer_to(to), depth, true); }
 
@@ -133,10 +164,10 @@ CallStack::Match CallStack::match(const Transfer& transfer, StackDepth depth, bo
     for (std::size_t index = frames.size(); index > 1; --index) {
         const Frame& frame = frames[index];
         if (!frame.has(Frame::Tail)) {
-            if (frame.link == transfer.to && depth + call_bytes_ == frame.depth) {
+            if (frame.link == transfer.to() && depth + call_bytes_ == frame.depth) {
                 return {Fit::Exact, index - 1};
             }
-            if (std::exchange(innermost, false) && may_return && frame.link == transfer.to) {
+            if (std::exchange(innermost, false) && may_return && frame.link == transfer.to()) {
                 best = {Fit::Moved, index - 1};
             }
             if (depth + call_bytes_ > frame.depth) {
@@ -152,49 +183,49 @@ CallStack::Match CallStack::match(const Transfer& transfer, StackDepth depth, bo
     return best;
 }
 
-void CallStack::unwind(std::size_t frame, Moment now) {
+void CallStack::unwind(std::size_t frame, Cycles cycle) {
     while (passes_.frames().size() > frame) {
-        passes_.pop(now, weight_);
+        passes_.pop(cycle, weight_);
     }
 }
 
-void CallStack::drop_dead_frames(StackDepth depth, Moment now) {
+void CallStack::drop_dead_frames(StackDepth depth, Cycles cycle) {
     std::size_t alive = passes_.frames().size();
     while (alive > 1 && passes_.frames()[alive].depth > depth) {
         --alive;
     }
-    unwind(alive, now);
+    unwind(alive, cycle);
 }
 
-void CallStack::drop_earlier_call(Address link, StackDepth depth, Moment now) {
+void CallStack::drop_earlier_call(Address link, StackDepth depth, Cycles cycle) {
     const PassStack<Frame>& frames = passes_.frames();
     for (std::size_t index = frames.size(); index > 1 && frames[index].depth >= depth; --index) {
         if (frames[index].link == link && !frames[index].has(Frame::Tail)) {
-            unwind(index - 1, now);
+            unwind(index - 1, cycle);
             return;
         }
     }
 }
 
-void CallStack::arrive(Address to, StackDepth depth, Moment now) {
-    Transfer& transfer = tree_.transfer(*passes_.top().path, to, no_link);
+void CallStack::arrive(Transfer& transfer, StackDepth depth, Cycles cycle) {
     if (transfer.function == passes_.top().path->function) {
-        passes_.move_to(*transfer.range_tally, now, weight_);
-    } else if (!reenter(transfer, now)) {
-        tail_call(as_call(transfer), depth, now);
+        passes_.move_to(*transfer.range_tally, cycle, weight_);
+    } else if (!reenter(transfer, cycle)) {
+        tail_call(as_call(transfer), depth, cycle, weight_);
     }
 }
 
-void CallStack::tail_call(const Transfer& transfer, StackDepth depth, Moment now) {
+[[gnu::always_inline]] inline void CallStack::tail_call(const Transfer& transfer, StackDepth depth, Cycles cycle,
+                                                        Weight weight) {
     const Frame& top = passes_.top();
     // With more on the stack, it may well return to somewhere else first.
     const Address link = depth == top.depth ? top.link : no_link;
-    passes_.push(transfer, link, depth, flags_for(transfer) | Frame::Tail | (top.flags & Frame::ReturnsElsewhere), now,
-                 weight_);
+    passes_.push(transfer, link, depth, flags_for(transfer) | Frame::Tail | (top.flags & Frame::ReturnsElsewhere),
+                 cycle, weight);
 }
 
 /// Folds a chain of tail calls that comes round to a function which is in it already.
-bool CallStack::reenter(const Transfer& transfer, Moment now) {
+bool CallStack::reenter(const Transfer& transfer, Cycles cycle) {
     if (transfer.function == tree_.map().unspecified() ||
         (transfer.callee != nullptr && !transfer.callee->function_tally->is_open())) {
         return false;
@@ -204,21 +235,21 @@ bool CallStack::reenter(const Transfer& transfer, Moment now) {
         const Frame& beneath = frames[index - 1];
         if (beneath.path->function == transfer.function) {
             const bool from_other_module = passes_.top().path->module_tally != beneath.path->module_tally;
-            unwind(index - 1, now);
+            unwind(index - 1, cycle);
             if (transfer.to_entry && !beneath.has(Frame::Inner)) {
-                passes_.renew(from_other_module, now, weight_);
+                passes_.renew(from_other_module, cycle, weight_);
             }
-            passes_.move_to(*transfer.range_tally, now, weight_);
+            passes_.move_to(*transfer.range_tally, cycle, weight_);
             return true;
         }
     }
     return false;
 }
 
-std::uint8_t CallStack::flags_for(const Transfer& transfer) const {
+[[gnu::always_inline]] inline std::uint8_t CallStack::flags_for(const Transfer& transfer) const {
     const Path& caller = *passes_.top().path;
     const bool recurses_in_range =
-        transfer.function == caller.function && transfer.to_entry && tree_.map().range_at(transfer.to) != no_range;
+        transfer.function == caller.function && transfer.to_entry && tree_.map().range_at(transfer.to()) != no_range;
     return (transfer.callee->module_tally != caller.module_tally ? Frame::OpensModule : 0) |
            (transfer.range_tally != passes_.range() || recurses_in_range ? Frame::OpensRange : 0);
 }

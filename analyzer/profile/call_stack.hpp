@@ -2,6 +2,8 @@
 
 #include "profile/open_passes.hpp"
 
+#include <cstdlib>
+
 namespace everycycle::analyzer {
 
 /// All that call tracking needs to know of an architecture.
@@ -25,8 +27,6 @@ class CallStack {
 public:
     /// Calls beyond it are followed as if they were tail calls.
     static constexpr std::size_t depth_limit = 200'000;
-    /// A transfer that moves the stack pointer by no more stays on its stack.
-    static constexpr StackDepth nearby = 32;
 
     /// How well a transfer suits the frames as a return, worst first.
     enum class Fit : std::uint8_t {
@@ -52,6 +52,8 @@ public:
     [[nodiscard]] bool reached_depth_limit() const { return reached_depth_limit_; }
 
     [[nodiscard]] StackDepth depth_of(Address sp) const { return static_cast<std::int32_t>((sp ^ flip_) - base_); }
+    /// Too far from the top frame to be taken for this stack without a closer look.
+    [[nodiscard]] bool is_far(StackDepth depth) const { return std::abs(depth - passes_.top().depth) > 32; }
     /// Says how deep the stack is at `sp`.
     void set_depth(Address sp, StackDepth depth) { base_ = (sp ^ flip_) - static_cast<Address>(depth); }
 
@@ -72,15 +74,18 @@ public:
     void return_to(Cycles cycle, Position position, Match match);
 
 private:
+    const sim::TraceEvent* follow_call(const sim::TraceEvent* event, const sim::TraceEvent* end, StackDepth depth);
+    bool follow_jump(const sim::TraceEvent& event, StackDepth depth);
     [[nodiscard]] Match match(const Transfer& transfer, StackDepth depth, bool may_return) const;
-    [[nodiscard]] const Transfer& transfer_to(Address to) const;
+    [[nodiscard]] Transfer& transfer_to(Address to) const;
     Transfer& as_call(Transfer& transfer) const;
-    void unwind(std::size_t frame, Moment now);
-    void drop_dead_frames(StackDepth depth, Moment now);
-    void drop_earlier_call(Address link, StackDepth depth, Moment now);
-    void arrive(Address to, StackDepth depth, Moment now);
-    void tail_call(const Transfer& transfer, StackDepth depth, Moment now);
-    bool reenter(const Transfer& transfer, Moment now);
+    void unwind(std::size_t frame, Cycles cycle);
+    void drop_dead_frames(StackDepth depth, Cycles cycle);
+    void drop_earlier_call(Address link, StackDepth depth, Cycles cycle);
+    void arrive(Transfer& transfer, StackDepth depth, Cycles cycle);
+    void tail_call(const Transfer& transfer, StackDepth depth, Cycles cycle, Weight weight);
+    [[nodiscard]] bool is_plain_tail_call(const Transfer& transfer, StackDepth depth) const;
+    bool reenter(const Transfer& transfer, Cycles cycle);
     [[nodiscard]] std::uint8_t flags_for(const Transfer& transfer) const;
 
     OpenPasses passes_;

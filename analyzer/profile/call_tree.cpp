@@ -56,8 +56,7 @@ Transfer& CallTree::add_transfer(const Path& from, Address to, Address link) {
     const FunctionId function = map_.function_at(to);
     return known_transfer(&from, to, link) = {
                .from = &from,
-               .to = to,
-               .link = link,
+               .key = Transfer::key_of(to, link),
                .range_tally = &tally(from.context, Level::Range, map_.range_at(to)),
                .function = function,
                .to_entry = map_.is_entry(function, to),

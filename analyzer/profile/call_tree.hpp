@@ -29,14 +29,20 @@ struct Path {
     FunctionId function = 0;
     Context context;
     std::uint32_t index = 0;
+
+    void enter(StackDepth depth, std::uint64_t times) {
+        calls += times;
+        if (depth > deepest_entry) [[unlikely]] {
+            deepest_entry = depth;
+        }
+    }
 };
 
 /// What a transfer from one path to one address means. It is worked out once.
 struct Transfer {
     const Path* from = nullptr;
-    Address to = 0;
-    /// A call's return address, or `no_link`.
-    Address link = 0;
+    /// The address, and above it a call's return address or `no_link`.
+    std::uint64_t key = 0;
     /// Null until the transfer has been taken as a call.
     Path* callee = nullptr;
     Tally* range_tally = nullptr;
@@ -44,6 +50,9 @@ struct Transfer {
     bool to_entry = false;
     /// For the frame that a call opens.
     std::uint8_t flags = 0;
+
+    static std::uint64_t key_of(Address to, Address link) { return std::uint64_t{link} << 32 | to; }
+    [[nodiscard]] Address to() const { return static_cast<Address>(key); }
 };
 inline constexpr Address no_link = ~Address{0};
 
@@ -75,10 +84,11 @@ public:
     /// Has no `from` if the transfer is new.
     [[gnu::always_inline]] Transfer& known_transfer(const Path* from, Address to, Address link) {
         constexpr std::uint64_t golden_ratio = 0x9E37'79B9'7F4A'7C15;
-        const std::uint64_t key = (std::uint64_t{link} << 32 | to) ^ reinterpret_cast<std::uintptr_t>(from) << 14;
-        for (std::size_t slot = key * golden_ratio >> 40;; ++slot) {
+        const std::uint64_t key = Transfer::key_of(to, link);
+        const std::uint64_t mixed = key + (reinterpret_cast<std::uintptr_t>(from) << 3);
+        for (std::size_t slot = mixed * golden_ratio >> 40;; ++slot) {
             Transfer& known = transfers_[slot & slot_mask_];
-            if ((known.from == from && known.to == to && known.link == link) || known.from == nullptr) [[likely]] {
+            if ((known.from == from && known.key == key) || known.from == nullptr) [[likely]] {
                 return known;
             }
         }

@@ -12,50 +12,64 @@ void OpenPasses::resume(Cycles cycle) {
     paused_at_ = never;
 }
 
-void OpenPasses::close_range(Moment now, Weight weight) { ranges_.close(now, weight); }
+void OpenPasses::pop_any(Cycles cycle, Weight weight) {
+    const Frame& frame = top();
+    close_range(cycle, weight);
+    if (frame.has(Frame::OpensModule)) {
+        modules_.close(running_moment(cycle), weight);
+    }
+    if (frame.has(Frame::Inner)) {
+        frames_.dissolve(weight);
+    } else {
+        frame.path->self += frames_.close(running_moment(cycle), weight) * weight.times;
+    }
+}
 
-void OpenPasses::push_inner(Address link, StackDepth depth, Moment now) {
+void OpenPasses::close_range(Cycles cycle, Weight weight) {
+    if (top().has(Frame::OpensRange)) {
+        ranges_.close(running_moment(cycle), weight);
+        top().flags &= ~Frame::OpensRange;
+    }
+}
+
+void OpenPasses::push_inner(Address link, StackDepth depth, Cycles cycle) {
     Path* const path = top().path;
-    Frame& frame = frames_.open(*path->function_tally, now);
+    Frame& frame = frames_.open(*path->function_tally, running_moment(cycle));
     frame.whole = false;
-    frame.flags = Frame::Inner | Frame::ReturnsElsewhere;
+    frame.flags = Frame::Inner | Frame::ReturnsElsewhere | Frame::Uneven;
     frame.link = link;
     frame.path = path;
     frame.depth = depth;
     path->deepest_interrupted = std::max(path->deepest_interrupted, depth);
 }
 
-void OpenPasses::renew(bool from_other_module, Moment now, Weight weight) {
+void OpenPasses::renew(bool from_other_module, Cycles cycle, Weight weight) {
     Path& path = *top().path;
-    if (top().has(Frame::OpensRange)) {
-        close_range(now, weight);
-        top().flags &= ~Frame::OpensRange;
+    close_range(cycle, weight);
+    if (!from_other_module && top().has(Frame::OpensModule)) {
+        top().flags |= Frame::Uneven;
     }
     if (from_other_module) {
         if (top().has(Frame::OpensModule)) {
-            modules_.close(now, weight);
+            modules_.close(running_moment(cycle), weight);
         }
-        modules_.open(*path.module_tally, now);
+        modules_.open(*path.module_tally, running_moment(cycle));
         top().flags |= Frame::OpensModule;
     }
-    path.self += frames_.close(now, weight) * weight.times;
+    path.self += frames_.close(running_moment(cycle), weight) * weight.times;
     // The entry keeps its link, its path and its depth.
-    frames_.open(*path.function_tally, now);
+    frames_.open(*path.function_tally, running_moment(cycle));
     path.calls += weight.times;
 }
 
-void OpenPasses::move_to(Tally& range, Moment now, Weight weight) {
+void OpenPasses::move_to(Tally& range, Cycles cycle, Weight weight) {
     if (ranges_.top().tally == &range) {
         return;
     }
-    Frame& frame = top();
-    if (frame.has(Frame::OpensRange)) {
-        close_range(now, weight);
-        frame.flags &= ~Frame::OpensRange;
-    }
+    close_range(cycle, weight);
     if (ranges_.top().tally != &range) {
-        ranges_.open(range, now);
-        frame.flags |= Frame::OpensRange;
+        ranges_.open(range, running_moment(cycle));
+        top().flags |= Frame::OpensRange | Frame::Uneven;
     }
 }
 
@@ -97,8 +111,9 @@ void OpenPasses::restart(Cycles cycle) {
     for (PassStack<Pass>* stack : {&modules_, &ranges_, &run_}) {
         stack->restart(now);
     }
-    for (const Frame& frame : frames_.passes()) {
-        frame.path->deepest_entry = std::max(frame.path->deepest_entry, frame.depth);
+    for (Frame& frame : frames_.passes()) {
+        frame.flags |= Frame::Uneven;
+        frame.path->enter(frame.depth, 0);
     }
 }
 
@@ -131,7 +146,8 @@ void OpenPasses::redraw_ranges(Cycles cycle, std::optional<Address> pc, std::spa
             }
             old.pop_back();
         }
-        frame.flags = (frame.flags & ~Frame::OpensRange) | Frame::ReturnsElsewhere | (opens ? Frame::OpensRange : 0);
+        frame.flags = (frame.flags & ~Frame::OpensRange) | Frame::ReturnsElsewhere | Frame::Uneven |
+                      (opens ? Frame::OpensRange : 0);
         if (opens) {
             ranges_.top().nested -= pass.lengths(now).inclusive;
             ranges_.open(*pass.tally, now) = pass;

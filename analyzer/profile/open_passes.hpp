@@ -18,6 +18,8 @@ struct Frame : Pass {
         OpensRange = 8,
         /// Its return address may lie in another function or range than its call.
         ReturnsElsewhere = 16,
+        /// The passes that it holds are not all whole, or did not all begin with it.
+        Uneven = 32,
     };
 
     std::uint8_t flags = 0;
@@ -43,57 +45,72 @@ public:
     void pause(Cycles cycle) { paused_at_ = cycle; }
     void resume(Cycles cycle);
     [[nodiscard]] Moment moment(Cycles cycle) const { return {cycle, away_ + (cycle - std::min(paused_at_, cycle))}; }
-    [[nodiscard]] Moment running_moment(Cycles cycle) const { return {cycle, away_}; }
 
     /// A run lasts from being switched to, or entered, until being left. Interrupts do not end it.
     void begin_run(Cycles cycle) { run_.open(runs_, moment(cycle)); }
     void end_run(Cycles cycle, Weight weight) { run_.close(moment(cycle), weight); }
     [[nodiscard]] Tally& runs() { return runs_; }
 
+    // Passes begin and end only while the context runs.
     [[gnu::always_inline]] void push(const Transfer& call, Address link, StackDepth depth, std::uint8_t flags,
-                                     Moment now, Weight weight) {
+                                     Cycles cycle, Weight weight) {
         Path& path = *call.callee;
-        Frame& frame = frames_.open(*path.function_tally, now);
+        Frame& frame = frames_.open(*path.function_tally, running_moment(cycle));
         frame.flags = flags;
         frame.link = link;
         frame.path = &path;
         frame.depth = depth;
-        path.calls += weight.times;
-        if (depth > path.deepest_entry) [[unlikely]] {
-            path.deepest_entry = depth;
-        }
+        path.enter(depth, weight.times);
         if ((flags & Frame::OpensModule) != 0) {
-            modules_.open(*path.module_tally, now);
+            modules_.open(*path.module_tally, running_moment(cycle));
         }
         if ((flags & Frame::OpensRange) != 0) {
-            ranges_.open(*call.range_tally, now);
+            ranges_.open(*call.range_tally, running_moment(cycle));
         }
     }
 
     /// Returns whether the frame was a tail call.
-    [[gnu::always_inline]] bool pop(Moment now, Weight weight) {
+    [[gnu::always_inline]] bool pop(Cycles cycle, Weight weight) {
         const Frame& frame = top();
-        if (frame.flags != 0) {
-            if (frame.has(Frame::OpensModule)) {
-                modules_.close(now, weight);
-            }
-            if (frame.has(Frame::OpensRange)) {
-                close_range(now, weight);
-            }
-            if (frame.has(Frame::Inner)) {
-                frames_.dissolve(weight);
-                return false;
-            }
+        const std::uint8_t flags = frame.flags;
+        if (frame.start.away != away_ || (flags & Frame::Uneven) != 0 || weight.times != 1) [[unlikely]] {
+            pop_any(cycle, weight);
+            return (flags & Frame::Tail) != 0;
         }
-        frame.path->self += frames_.close(now, weight) * weight.times;
-        return frame.has(Frame::Tail);
+        const Cycles start = frame.start.cycle;
+        const Cycles inclusive = cycle - start;
+        frame.path->self += frames_.close_undisturbed(start, inclusive);
+        if (flags == 0) [[likely]] {
+            return false;
+        }
+        if ((flags & Frame::OpensModule) != 0) {
+            modules_.close_undisturbed(start, inclusive);
+        }
+        if ((flags & Frame::OpensRange) != 0) {
+            ranges_.close_undisturbed(start, inclusive);
+        }
+        return (flags & Frame::Tail) != 0;
     }
 
-    void push_inner(Address link, StackDepth depth, Moment now);
+    /// As `push` and `pop` with nothing in between.
+    [[gnu::always_inline]] void count_leaf(const Transfer& call, StackDepth depth, Cycles start, Cycles length) {
+        Path& path = *call.callee;
+        path.enter(depth, 1);
+        path.self += length;
+        frames_.count_leaf(*path.function_tally, start, length);
+        if ((call.flags & Frame::OpensModule) != 0) {
+            modules_.count_leaf(*path.module_tally, start, length);
+        }
+        if ((call.flags & Frame::OpensRange) != 0) {
+            ranges_.count_leaf(*call.range_tally, start, length);
+        }
+    }
+
+    void push_inner(Address link, StackDepth depth, Cycles cycle);
     /// The top frame's function is entered anew, in place.
-    void renew(bool from_other_module, Moment now, Weight weight);
+    void renew(bool from_other_module, Cycles cycle, Weight weight);
     /// Control has moved within the top frame.
-    void move_to(Tally& range, Moment now, Weight weight);
+    void move_to(Tally& range, Cycles cycle, Weight weight);
     /// The frames are on no stack any more.
     void forget_depths();
     /// Ends every pass and the run, as they never will end by themselves.
@@ -109,7 +126,9 @@ public:
     void skip(Cycles since, Moment by);
 
 private:
-    void close_range(Moment now, Weight weight);
+    [[nodiscard]] Moment running_moment(Cycles cycle) const { return {cycle, away_}; }
+    void pop_any(Cycles cycle, Weight weight);
+    void close_range(Cycles cycle, Weight weight);
 
     PassStack<Frame> frames_;
     Cycles away_ = 0;

@@ -49,17 +49,17 @@ public:
     [[nodiscard]] Entry& top() const { return *top_; }
     [[nodiscard]] const Entry& operator[](std::size_t index) const { return entries_[index]; }
     [[nodiscard]] std::span<Entry> passes() { return {entries_.data() + 1, size()}; }
-    [[nodiscard]] bool must_grow() const { return top_ == &entries_.back(); }
 
     /// The caller fills in what `Entry` adds to `Pass`.
     [[gnu::always_inline]] Entry& open(Tally& tally, Moment now) {
-        if (must_grow()) [[unlikely]] {
+        if (top_ == last_) [[unlikely]] {
             grow();
         }
         Entry& pass = *++top_;
         tally.open();
         pass.tally = &tally;
-        pass.start = now;
+        pass.start.cycle = now.cycle;
+        pass.start.away = now.away;
         pass.nested = 0;
         pass.whole = true;
         return pass;
@@ -69,13 +69,32 @@ public:
     [[gnu::always_inline]] Cycles close(Moment now, Weight weight) {
         const Entry& pass = *top_;
         const Lengths lengths = pass.lengths(now);
-        if (pass.whole) [[likely]] {
+        if (pass.whole && lengths.elapsed == lengths.inclusive && weight.times == 1) [[likely]] {
+            return close_undisturbed(pass.start.cycle, lengths.inclusive);
+        }
+        if (pass.whole) {
             pass.tally->finish(lengths, pass.start.cycle, weight.times);
         } else {
             pass.tally->cut_short(lengths, false);
         }
         pop(lengths.inclusive, weight);
         return lengths.self;
+    }
+
+    /// As `close`, for a whole pass during which nothing else ran.
+    [[gnu::always_inline]] Cycles close_undisturbed(Cycles start, Cycles inclusive) {
+        const Entry& pass = *top_--;
+        const Cycles self = inclusive - pass.nested;
+        top_->nested += inclusive;
+        pass.tally->withdraw();
+        pass.tally->count(self, inclusive, start);
+        return self;
+    }
+
+    /// As `open` and `close_undisturbed` with nothing in between.
+    [[gnu::always_inline]] void count_leaf(Tally& tally, Cycles start, Cycles length) {
+        top_->nested += length;
+        tally.count(length, length, start);
     }
 
     /// Closes a pass that will never reach its end, and returns its self cycles.
@@ -128,14 +147,16 @@ private:
         top_->nested += top_->start.cycle < weight.since ? nested * weight.times : nested;
     }
 
-    [[gnu::noinline]] void grow() {
+    [[gnu::cold]] [[gnu::noinline]] void grow() {
         const std::size_t index = size();
         entries_.resize(entries_.size() * 2);
         top_ = &entries_[index];
+        last_ = &entries_.back();
     }
 
     std::vector<Entry> entries_ = std::vector<Entry>(8);
     Entry* top_ = entries_.data();
+    Entry* last_ = &entries_.back();
 };
 
 } // namespace everycycle::analyzer

@@ -57,7 +57,7 @@ struct Row {
     Figures elapsed;
     /// Adds up to `self.total` in every row but `<idle>`.
     ByCause<Cycles> causes;
-    /// The inclusive cycles of the finished passes, in order and without empty bins. A bin is one cycle wide below 64,
+    /// The inclusive cycles of the finished passes, in order and without empty bins. A bin is one cycle wide below 63,
     /// and at most 1/32 of its value above.
     std::vector<HistogramBin> histogram;
     /// The cycle, counted from the start of the session, at which the first pass of `inclusive.max` cycles began.

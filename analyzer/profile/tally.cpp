@@ -1,8 +1,8 @@
 #include "profile/tally.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
-#include <utility>
 
 namespace everycycle::analyzer {
 
@@ -17,12 +17,16 @@ void merge(Figures& whole, const Figures& part) {
     }
 }
 
-void Tally::note_unusual(Lengths pass, Cycles start, std::uint64_t times) {
-    const Cycles away = (pass.elapsed - pass.inclusive) * times;
-    finished_away_ += away;
-    recursive_away_ += open_ > 1 ? away : 0;
+void Tally::finish(const Lengths& pass, Cycles start, std::uint64_t times) {
+    widen(pass.self, pass.inclusive, pass.elapsed, start);
+    withdraw();
+    add(pass.self, pass.inclusive, times);
+    (open_ == 0 ? outermost_away_ : recursive_away_) += (pass.elapsed - pass.inclusive) * times;
+}
 
-    const auto bin = static_cast<std::uint32_t>(bin_of(pass.inclusive));
+void Tally::widen(Cycles self, Cycles inclusive, Cycles elapsed, Cycles start) {
+    const Lengths pass{self, inclusive, elapsed};
+    const std::size_t bin = bin_of(inclusive);
     if (bins_.empty()) {
         first_bin_ = bin;
     }
@@ -62,9 +66,9 @@ void Tally::note_open(const Lengths& pass, bool counts_as_call) {
 }
 
 Lengths Tally::totals() const {
-    const Cycles outermost = finished_inclusive_ - recursive_inclusive_;
-    return {finished_self_ + cut_.self + still_open_.self, outermost + cut_.inclusive + still_open_.inclusive,
-            outermost + finished_away_ - recursive_away_ + cut_.elapsed + still_open_.elapsed};
+    return {finished_self_ + cut_.self + still_open_.self,
+            outermost_inclusive_ + cut_.inclusive + still_open_.inclusive,
+            outermost_inclusive_ + outermost_away_ + cut_.elapsed + still_open_.elapsed};
 }
 
 void Tally::settle(Hertz old_rate) {
@@ -86,9 +90,11 @@ void Tally::add_to(Row& row, Hertz rate) const {
         return Figures{total.*length, keeper.time(total.*length, rate), passes, least_.*length, most_.*length,
                        finished};
     };
+    const Cycles finished_inclusive = outermost_inclusive_ + recursive_inclusive_;
     merge(row.self, figures(&Lengths::self, self_time_, finished_self_));
-    merge(row.inclusive, figures(&Lengths::inclusive, inclusive_time_, finished_inclusive_));
-    merge(row.elapsed, figures(&Lengths::elapsed, elapsed_time_, finished_inclusive_ + finished_away_));
+    merge(row.inclusive, figures(&Lengths::inclusive, inclusive_time_, finished_inclusive));
+    merge(row.elapsed,
+          figures(&Lengths::elapsed, elapsed_time_, finished_inclusive + outermost_away_ + recursive_away_));
     add_bins_to(row.histogram);
 }
 
@@ -97,12 +103,13 @@ void Tally::add_bins_to(std::vector<HistogramBin>& histogram) const {
         if (bins_[index] == 0) {
             continue;
         }
-        const std::size_t bin = first_bin_ + index;
-        const std::size_t shift = std::max<std::size_t>(bin >> bin_bits, 1) - 1;
-        const Cycles least = Cycles{bin - (shift << bin_bits)} << shift;
+        const auto least_of = [](std::uint64_t bin) {
+            return static_cast<Cycles>(std::ceil(std::bit_cast<double>(bin << bin_shift))) - 1;
+        };
+        const Cycles least = least_of(first_bin_ + index);
         auto place = std::ranges::lower_bound(histogram, least, {}, &HistogramBin::least);
         if (place == histogram.end() || place->least != least) {
-            place = histogram.insert(place, {least, least + ((Cycles{1} << shift) - 1)});
+            place = histogram.insert(place, {least, least_of(first_bin_ + index + 1) - 1});
         }
         place->passes += bins_[index];
     }

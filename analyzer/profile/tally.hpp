@@ -44,17 +44,14 @@ public:
     void withdraw() { --open_; }
 
     /// Closes the innermost open pass, which counts `times` times.
-    [[gnu::always_inline]] void finish(const Lengths& pass, Cycles start, std::uint64_t times) {
-        if (pass.elapsed != pass.inclusive || pass.elapsed < least_.elapsed || pass.inclusive > most_.inclusive ||
-            pass.self < least_.self || pass.self > most_.self) [[unlikely]] {
-            note_unusual(pass, start, times);
+    void finish(const Lengths& pass, Cycles start, std::uint64_t times);
+    /// Counts a pass that is not open, or no longer, and during which nothing else ran.
+    [[gnu::always_inline]] void count(Cycles self, Cycles inclusive, Cycles start) {
+        if (inclusive < least_.elapsed || inclusive > most_.inclusive || self < least_.self || self > most_.self)
+            [[unlikely]] {
+            widen(self, inclusive, inclusive, start);
         }
-        finished_self_ += pass.self * times;
-        finished_inclusive_ += pass.inclusive * times;
-        bins_[bin_of(pass.inclusive) - first_bin_] += times;
-        if (--open_ != 0) {
-            recursive_inclusive_ += pass.inclusive * times;
-        }
+        add(self, inclusive, 1);
     }
     /// Closes the innermost open pass, which adds to the totals only.
     void cut_short(const Lengths& pass, bool counts_as_call);
@@ -69,31 +66,35 @@ public:
     void clear();
 
 private:
-    /// 32 bins to an octave.
-    static constexpr unsigned bin_bits = 5;
+    /// A double's exponent and its first five bits of fraction make 32 bins to an octave, in two instructions.
+    static constexpr unsigned bin_shift = 52 - 5;
     static std::size_t bin_of(Cycles cycles) {
-        const unsigned shift = std::bit_width(cycles | 1U << bin_bits) - bin_bits - 1;
-        return (std::size_t{shift} << bin_bits) + (cycles >> shift);
+        return std::bit_cast<std::uint64_t>(static_cast<double>(static_cast<std::int64_t>(cycles + 1))) >> bin_shift;
     }
 
-    void note_unusual(Lengths pass, Cycles start, std::uint64_t times);
+    [[gnu::always_inline]] void add(Cycles self, Cycles inclusive, std::uint64_t times) {
+        finished_self_ += self * times;
+        (open_ == 0 ? outermost_inclusive_ : recursive_inclusive_) += inclusive * times;
+        bins_[bin_of(inclusive) - first_bin_] += times;
+    }
+    void widen(Cycles self, Cycles inclusive, Cycles elapsed, Cycles start);
     [[nodiscard]] Lengths totals() const;
     void add_bins_to(std::vector<HistogramBin>& histogram) const;
 
     // What every pass touches comes first.
     std::uint32_t open_ = 0;
-    std::uint32_t first_bin_ = 0;
+    std::size_t first_bin_ = 0;
     Lengths least_{never, never, never};
     Lengths most_;
     Cycles finished_self_ = 0;
-    Cycles finished_inclusive_ = 0;
+    Cycles outermost_inclusive_ = 0;
     /// Of passes inside another pass of this tally.
     Cycles recursive_inclusive_ = 0;
     /// From the bin of the least inclusive to that of the most.
     std::vector<std::uint64_t> bins_;
 
     /// Elapsed less inclusive.
-    Cycles finished_away_ = 0;
+    Cycles outermost_away_ = 0;
     Cycles recursive_away_ = 0;
     Cycles slowest_start_ = 0;
     Lengths cut_;

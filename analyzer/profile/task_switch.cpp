@@ -10,7 +10,7 @@ namespace everycycle::analyzer {
 void Tracker::return_in_thread(const sim::TraceEvent& event, bool stack_loaded) {
     CallStack& stack = running().stack;
     const StackDepth depth = stack.depth_of(event.sp);
-    if (stack_loaded || std::abs(depth - stack.passes().top().depth) > CallStack::nearby) {
+    if (stack_loaded || stack.is_far(depth)) {
         if (return_to_best_task(event, true)) {
             return;
         }

@@ -197,7 +197,7 @@ void Tracker::note_latency(const TraceEvent& event) {
     handler.stack.set_depth(event.sp, depth);
     Frame& frame = handler.stack.passes().top();
     frame.depth = depth;
-    frame.path->deepest_entry = std::max(frame.path->deepest_entry, depth);
+    frame.path->enter(depth, 0);
 }
 
 void Tracker::leave_exception(const TraceEvent& event) {

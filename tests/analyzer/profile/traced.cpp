@@ -26,10 +26,6 @@ Program made_up_program(std::string_view functions, Architecture architecture) {
     return program;
 }
 
-std::string row_text(const Row& row) {
-    return fmt::format("{} self {} inclusive {}", row.calls, text_of(row.self), text_of(row.inclusive));
-}
-
 } // namespace
 
 Traced::Traced(std::string_view functions, Architecture architecture)
@@ -85,9 +81,9 @@ const Profile& Traced::stop(Cycles cycle) {
     return profile;
 }
 
-std::string Traced::function(std::string_view name) const { return row_text(row_named(profile.functions, name)); }
-std::string Traced::module(std::string_view name) const { return row_text(row_named(profile.modules, name)); }
-std::string Traced::range(std::string_view name) const { return row_text(row_named(profile.ranges, name)); }
+std::string Traced::function(std::string_view name) const { return text_of(row_named(profile.functions, name)); }
+std::string Traced::module(std::string_view name) const { return text_of(row_named(profile.modules, name)); }
+std::string Traced::range(std::string_view name) const { return text_of(row_named(profile.ranges, name)); }
 
 std::string Traced::paths() const {
     std::vector<std::string> names;
@@ -118,6 +114,10 @@ std::string Traced::callers() const {
 std::string text_of(const Figures& figures) {
     return figures.passes == 0 ? std::to_string(figures.total)
                                : fmt::format("{} {}..{}", figures.total, figures.min, figures.max);
+}
+
+std::string text_of(const Row& row) {
+    return fmt::format("{} self {} inclusive {}", row.calls, text_of(row.self), text_of(row.inclusive));
 }
 
 const Row& row_named(const std::vector<Row>& rows, std::string_view name) {

@@ -26,7 +26,7 @@ public:
     /// Also checks that every cycle lands in exactly one row of each list.
     const Profile& stop(Cycles cycle);
 
-    /// These describe the profile of the last `stop`. A row reads "CALLS self TOTAL MIN..MAX inclusive TOTAL MIN..MAX".
+    /// These describe the profile of the last `stop`.
     [[nodiscard]] std::string function(std::string_view name) const;
     [[nodiscard]] std::string module(std::string_view name) const;
     [[nodiscard]] std::string range(std::string_view name) const;
@@ -45,6 +45,8 @@ public:
 
 /// "TOTAL MIN..MAX", or only the total while no pass has finished.
 std::string text_of(const Figures& figures);
+/// "CALLS self FIGURES inclusive FIGURES".
+std::string text_of(const Row& row);
 const Row& row_named(const std::vector<Row>& rows, std::string_view name);
 void expect_every_cycle_once(const Profile& profile);
 

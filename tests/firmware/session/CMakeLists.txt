@@ -1,0 +1,8 @@
+everycycle_firmware(call_shapes CPU cortex-m0 BARE SOURCES call_shapes.S)
+everycycle_firmware(unwinding CPU cortex-m0 SOURCES unwinding.c)
+everycycle_firmware(throwing CPU cortex-m3 SOURCES throwing.cpp FLAGS -O1)
+
+get_property(firmware DIRECTORY PROPERTY BUILDSYSTEM_TARGETS)
+add_dependencies(test_analyzer_session ${firmware} firmware_kernel)
+# It shares the profiler tests' way of describing rows.
+target_sources(test_analyzer_session PRIVATE ../../analyzer/profile/traced.cpp)
