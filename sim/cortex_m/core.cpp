@@ -3,6 +3,7 @@
 #include "cortex_m/debug_view.hpp"
 #include "cortex_m/engine.hpp"
 #include "cortex_m/interpreter.hpp"
+#include "cortex_m/native/native_engine.hpp"
 #include "cortex_m/system/dwt.hpp"
 #include "cortex_m/system/itm.hpp"
 #include "cortex_m/system/mpu.hpp"
@@ -19,7 +20,13 @@ namespace everycycle::sim::cortex_m {
 namespace {
 
 std::unique_ptr<Engine> make_engine(Cpu& cpu) {
-    if (cpu.machine().spec().engine == EngineChoice::Native) {
+    const EngineChoice choice = cpu.machine().spec().engine;
+#ifdef __x86_64__
+    if (auto native = choice == EngineChoice::Unicorn ? nullptr : make_native_engine(cpu)) {
+        return native;
+    }
+#endif
+    if (choice == EngineChoice::Native) {
         throw InputError("the native engine cannot run on this host");
     }
     return make_unicorn_engine(cpu);

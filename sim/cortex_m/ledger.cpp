@@ -184,13 +184,19 @@ void Ledger::book_cached_flash(Site& site, const Instruction& instruction, const
     }
     const Memory* data = outcome.facts.memory;
     if (outcome.facts.executed && instruction.transfers() && !instruction.stores() && is_flash(data)) {
-        const std::uint64_t last =
-            std::min<std::uint64_t>(std::uint64_t{outcome.data_address} + instruction.size - 1, data->range.last);
-        for (std::uint64_t line = std::max(outcome.data_address & ~(line_bytes - 1), data->range.first); line <= last;
-             line += line_bytes) {
-            spend(site, Cause::FlashWait, flash_cache_.read(*data, static_cast<Address>(line), machine_.now()));
-        }
+        spend(site, Cause::FlashWait, read_flash(*data, outcome.data_address, instruction.size, machine_.now()));
     }
+}
+
+Cycles Ledger::read_flash(const Memory& memory, Address address, unsigned size, Cycles now) {
+    const unsigned line_bytes = flash_cache_.line_bytes();
+    const std::uint64_t last = std::min<std::uint64_t>(std::uint64_t{address} + size - 1, memory.range.last);
+    Cycles wait = 0;
+    for (std::uint64_t line = std::max(address & ~(line_bytes - 1), memory.range.first); line <= last;
+         line += line_bytes) {
+        wait += flash_cache_.read(memory, static_cast<Address>(line), now + wait);
+    }
+    return wait;
 }
 
 void Ledger::spend(Site& site, Cause cause, Cycles cycles) {

@@ -63,6 +63,10 @@ public:
     /// Reset it to its default when an exception is entered or left.
     TimingState& state() { return state_; }
     FlashCache& flash_cache() { return flash_cache_; }
+    /// The wait for data that goes through the flash cache, line by line.
+    Cycles read_flash(const Memory& memory, Address address, unsigned size, Cycles now);
+    /// For one line: a read under way, a prefetch, and its own.
+    [[nodiscard]] Cycles longest_flash_wait() const { return 3 * (flash_.wait_states + Cycles{1}); }
     BranchPredictor& predictor() { return predictor_; }
 
     InstructionCost& cost_at(Address address) { return entry_for(address).cost; }

@@ -7,6 +7,7 @@ namespace everycycle::sim {
 
 void Trace::flush() {
     const std::size_t count = std::exchange(count_, 0);
+    ++batches_;
     if (sink_ != nullptr && count > 0) {
         sink_->consume(batch_, count);
     }

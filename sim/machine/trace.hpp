@@ -82,6 +82,8 @@ public:
         batch_[count_++] = event;
     }
     void flush();
+    /// How often it has been flushed.
+    [[nodiscard]] std::uint64_t batches() const { return batches_; }
 
     /// For an engine that writes events itself: it fills the start of `room()`, then commits how many.
     [[nodiscard]] std::span<TraceEvent> room() { return std::span{batch_}.subspan(count_); }
@@ -91,6 +93,7 @@ private:
     TraceSink* sink_ = nullptr;
     std::vector<TraceEvent> batch_ = std::vector<TraceEvent>(batch_size);
     std::size_t count_ = 0;
+    std::uint64_t batches_ = 0;
 };
 
 /// Cuts the address space into cells. A core reports crossings between them and knows nothing of what they mean.

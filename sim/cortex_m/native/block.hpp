@@ -1,0 +1,117 @@
+#pragma once
+
+#include "cortex_m/native/plan.hpp"
+
+#include <deque>
+#include <functional>
+#include <memory>
+
+namespace everycycle::sim::cortex_m::native {
+
+/// A count that translated code adds to, in the arena.
+struct Counter {
+    std::uint64_t* value = nullptr;
+    std::uint64_t settled = 0;
+
+    /// What has been added since the last call.
+    std::uint64_t take() { return value == nullptr ? 0 : *value - std::exchange(settled, *value); }
+};
+
+/// What one execution of an instruction adds to its cost.
+struct Booking {
+    InstructionCost* cost = nullptr;
+    ByCause<std::uint16_t> cycles;
+    bool taken = false;
+};
+
+/// What translated code still owes at some point of a block. An exit pays it all at once.
+struct Debt {
+    FlagState flags;
+    /// Steps completed.
+    std::uint16_t steps = 0;
+    std::uint16_t events = 0;
+    std::uint32_t cycles = 0;
+};
+
+struct Block;
+
+/// A way out of a block. Its counter is the only one that a pass through the block touches.
+struct Exit {
+    enum class Kind : std::uint8_t {
+        /// Goes on at `target`.
+        Onward,
+        Breakpoint,
+        /// The deadline is near, or the trace is full.
+        Deadline,
+        /// The block has run often enough to be translated again, better.
+        Hot,
+        /// The transfer at `target` does not go where the block expected.
+        WrongAccess,
+        HandOver,
+        FpuNotReady,
+        StackOverflow,
+        /// The branch at `target` has done all but jump, to `Context::branch_target`, where it has not been before.
+        NewTarget,
+    };
+
+    Kind kind = Kind::Onward;
+    Block* block = nullptr;
+    BlockKey target;
+    std::uint16_t steps = 0;
+    /// An instruction that ends on the way out, after those steps.
+    std::optional<Booking> last;
+    Counter passes;
+    /// The end of the jump that can be pointed at the next block; 0 if there is none.
+    std::uint32_t jump_end = 0;
+
+    /// What it takes to add a further target to a computed branch.
+    struct Dispatch {
+        PlannedStep step;
+        Debt debt;
+        std::uint16_t salt = 0;
+    };
+    std::unique_ptr<Dispatch> dispatch;
+};
+
+/// C++ that translated code calls. It is given the cycle, and returns how many to add.
+using Callout = std::function<Cycles(Cycles now)>;
+
+struct Block {
+    /// Cycles that depend on operands, summed for one step.
+    struct Surcharge {
+        InstructionCost* cost;
+        Cause cause;
+        Counter cycles;
+    };
+
+    BlockKey key;
+    bool hot = false;
+    /// An offset into the code buffer.
+    std::uint32_t entry = 0;
+    /// The most that can pass before its last instruction starts.
+    Cycles longest = 0;
+    std::vector<Booking> bookings;
+    std::vector<Surcharge> surcharges;
+    std::vector<Exit*> exits;
+    /// The exits that jump straight to it.
+    std::vector<Exit*> linked_from;
+};
+
+/// What translated code and the dispatcher tell each other, in the arena.
+struct Context {
+    Cycles now = 0;
+    Cycles deadline = 0;
+    TraceEvent* trace = nullptr;
+    /// A block that writes events starts only below this.
+    TraceEvent* trace_limit = nullptr;
+    const std::uint8_t* code = nullptr;
+    std::uint32_t branch_target = 0;
+    /// Where the last transfer went, from the start of its window. Only kept while the flash cache needs it.
+    std::uint32_t data_offset = 0;
+    std::array<std::uint32_t, 16> flag_slots{};
+    std::array<std::uint32_t, 2> operands{};
+    /// Counts the times that a call out booked operand cycles, which no counter holds.
+    std::uint64_t unlisted_cycles = 0;
+};
+
+} // namespace everycycle::sim::cortex_m::native

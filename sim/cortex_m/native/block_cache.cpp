@@ -1,0 +1,135 @@
+#include "cortex_m/native/block_cache.hpp"
+
+#include "cortex_m/native/translator.hpp"
+
+namespace everycycle::sim::cortex_m::native {
+
+namespace {
+
+void book_passes(const Booking& booking, std::uint64_t passes, const BlockCache::Book& book) {
+    if (passes != 0) {
+        InstructionCost addition{.executions = passes, .taken = booking.taken ? passes : 0};
+        addition.cycles.add(booking.cycles, passes);
+        book(*booking.cost, addition);
+    }
+}
+
+} // namespace
+
+void add_cost(InstructionCost& cost, const InstructionCost& addition, std::uint64_t times) {
+    cost.executions += addition.executions * times;
+    cost.taken += addition.taken * times;
+    cost.cycles.add(addition.cycles, times);
+}
+
+std::size_t BlockCache::KeyHash::operator()(const BlockKey& key) const {
+    constexpr std::uint64_t golden = 0x9E3779B97F4A7C15;
+    const std::uint64_t place =
+        key.pc | std::uint64_t{static_cast<std::uint8_t>(key.mode)} << 32U | std::uint64_t{key.timing.flash} << 36U;
+    return ((key.timing.pipeline * golden) ^ place) * golden >> 32U;
+}
+
+Block& BlockCache::find(const BlockKey& key) {
+    Block*& recent = recent_[KeyHash{}(key) % recent_.size()];
+    if (outdated_ || recent == nullptr || recent->key != key) {
+        const auto found = index_.find(key);
+        recent = !outdated_ && found != index_.end() ? found->second : &make(key, false);
+    }
+    return *recent;
+}
+
+Block& BlockCache::make(BlockKey key, bool hot) {
+    drop_all_if_due();
+    Plan plan = planner_.plan(key, hot);
+    // Planning may have found code where stores could reach it, perhaps its own.
+    while (drop_all_if_due()) {
+        plan = planner_.plan(key, false);
+    }
+    Block& block = blocks_.emplace_back();
+    translate(runtime_, habits_, plan, flush_to_zero_, block);
+    index_[key] = &block;
+    recent_[KeyHash{}(key) % recent_.size()] = &block;
+    return block;
+}
+
+Block& BlockCache::follow(Exit& exit, const BlockKey& key) {
+    const std::uint64_t generation = generation_;
+    Block& block = find(BlockKey{key});
+    if (generation == generation_ && exit.jump_end != 0) {
+        link(exit, block);
+    }
+    return block;
+}
+
+void BlockCache::link(Exit& exit, Block& block) {
+    runtime_.code().write_jump(exit.jump_end, block.entry);
+    block.linked_from.push_back(&exit);
+}
+
+Block& BlockCache::promote(Block& block) {
+    const std::uint64_t generation = generation_;
+    Block& better = make(block.key, true);
+    if (generation == generation_) {
+        for (Exit* exit : std::exchange(block.linked_from, {})) {
+            link(*exit, better);
+        }
+    }
+    return better;
+}
+
+void BlockCache::add_landing(const Exit& exit, Address target) {
+    const Retirement retirement = planner_.retirement(exit.dispatch->step, true, target);
+    outdated_ |= code_.breached() || runtime_.full();
+    if (!outdated_) {
+        translate_landing(runtime_, habits_, exit, retirement);
+    }
+}
+
+void BlockCache::allow_flush_to_zero() { outdated_ |= !std::exchange(flush_to_zero_, true); }
+
+bool BlockCache::drop_all_if_due() {
+    if (!outdated_ && !code_.breached() && !runtime_.full()) {
+        return false;
+    }
+    settle_all();
+    index_.clear();
+    recent_.fill(nullptr);
+    blocks_.clear();
+    habits_.forget_counts();
+    code_.forget_translations();
+    runtime_.clear();
+    outdated_ = false;
+    ++generation_;
+    return true;
+}
+
+void BlockCache::settle(Block& block, const Book& book) {
+    std::array<std::uint64_t, longest_plan> left_after; // NOLINT(*-member-init): only the part in use is cleared
+    std::fill_n(left_after.begin(), block.bookings.size() + 1, 0);
+    for (Exit* exit : block.exits) {
+        const std::uint64_t passes = exit->passes.take();
+        left_after[exit->steps] += passes;
+        if (exit->last) {
+            book_passes(*exit->last, passes, book);
+        }
+    }
+    std::uint64_t passes = 0;
+    for (std::size_t steps = block.bookings.size(); steps > 0; --steps) {
+        passes += left_after[steps];
+        book_passes(block.bookings[steps - 1], passes, book);
+    }
+    for (Block::Surcharge& surcharge : block.surcharges) {
+        InstructionCost addition;
+        addition.cycles[surcharge.cause] = surcharge.cycles.take();
+        book(*surcharge.cost, addition);
+    }
+}
+
+void BlockCache::settle_all() {
+    const Book book = [](InstructionCost& cost, const InstructionCost& addition) { add_cost(cost, addition); };
+    for (Block& block : blocks_) {
+        settle(block, book);
+    }
+}
+
+} // namespace everycycle::sim::cortex_m::native

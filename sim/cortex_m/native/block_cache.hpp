@@ -1,0 +1,62 @@
+#pragma once
+
+#include "cortex_m/native/planner.hpp"
+#include "cortex_m/native/runtime.hpp"
+
+#include <unordered_map>
+
+namespace everycycle::sim::cortex_m::native {
+
+/// Owns the translated blocks: finds, makes and links them, and turns their counters into costs.
+/// Whatever makes a block may first drop all others, and their exits with them.
+class BlockCache {
+public:
+    explicit BlockCache(Runtime& runtime) : runtime_(runtime), planner_(runtime.cpu(), code_, habits_) {}
+
+    /// The machine must stand at `key`.
+    Block& find(const BlockKey& key);
+    /// Also makes `exit` jump straight there from now on, if it can.
+    Block& follow(Exit& exit, const BlockKey& key);
+    /// Replaces a block by one that follows its usual path.
+    Block& promote(Block& block);
+    /// Teaches a `NewTarget` exit's branch this target.
+    void add_landing(const Exit& exit, Address target);
+
+    /// Marks all blocks for dropping, which waits until none is running.
+    void invalidate() { outdated_ = true; }
+    /// From now on, translates FP code that is right with FPSCR.FZ set too.
+    void allow_flush_to_zero();
+
+    using Book = std::function<void(InstructionCost& cost, const InstructionCost& addition)>;
+    /// Hands on what a block has counted since it was last settled.
+    static void settle(Block& block, const Book& book);
+    void settle_all();
+
+    CodeWatch& code() { return code_; }
+    Habits& habits() { return habits_; }
+
+private:
+    struct KeyHash {
+        std::size_t operator()(const BlockKey& key) const;
+    };
+    Block& make(BlockKey key, bool hot);
+    bool drop_all_if_due();
+    void link(Exit& exit, Block& block);
+
+    Runtime& runtime_;
+    CodeWatch code_;
+    Habits habits_;
+    Planner planner_;
+    std::deque<Block> blocks_;
+    std::unordered_map<BlockKey, Block*, KeyHash> index_;
+    /// A direct-mapped cache in front of `index_`.
+    std::array<Block*, 1024> recent_{};
+    std::uint64_t generation_ = 0;
+    bool outdated_ = false;
+    bool flush_to_zero_ = false;
+};
+
+/// Adds `addition`, that many times.
+void add_cost(InstructionCost& cost, const InstructionCost& addition, std::uint64_t times = 1);
+
+} // namespace everycycle::sim::cortex_m::native

@@ -1,0 +1,184 @@
+#include "cortex_m/native/emitter.hpp"
+#include "cortex_m/transfer.hpp"
+
+#include <cstddef>
+
+// The time that is not known while translating, in the order in which `Ledger::retire` books it.
+
+namespace everycycle::sim::cortex_m::native {
+
+namespace {
+
+InstructionCost& cost_of(Emitter& e) { return e.runtime.cpu().ledger().cost_at(e.step().instruction.address); }
+
+void load_time(Emitter& e, const x86::Gpq& out) {
+    e.a.lea(out, x86::ptr(host_cycles, static_cast<std::int32_t>(e.debt.cycles)));
+}
+
+/// If the host's condition holds, calls out and books the cycles that come back, then goes on at the returned label.
+asmjit::Label book_rarely(Emitter& e, x86::CondCode condition, Cause cause, Callout cycles) {
+    const asmjit::Label done = e.a.newLabel();
+    Callout booked = [&total = cost_of(e).cycles[cause], cycles = std::move(cycles)](Cycles now) {
+        const Cycles spent = cycles(now);
+        total += spent;
+        return spent;
+    };
+    e.a.j(condition, e.later([&e, done, booked = std::move(booked)] {
+        e.call_out(booked);
+        e.a.jmp(done);
+    }));
+    return done;
+}
+
+/// A hit only renews the line's stamp.
+void emit_cache_lookup(Emitter& e, const x86::Mem& stamp, Callout on_miss) {
+    e.a.cmp(stamp, 0);
+    const asmjit::Label done = book_rarely(e, x86::CondCode::kZ, Cause::FlashWait, std::move(on_miss));
+    load_time(e, x86::rax);
+    e.a.mov(stamp, x86::rax);
+    e.a.bind(done);
+    e.variable_cycles += e.runtime.cpu().ledger().longest_flash_wait();
+}
+
+void emit_fetch(Emitter& e, Address address) {
+    FlashCache& cache = e.runtime.cpu().ledger().flash_cache();
+    const Memory* memory = e.runtime.cpu().machine().bus().memory_at(address);
+    if (memory != nullptr && memory->kind == MemoryKind::Flash) {
+        const Cycles& stamp = cache.instruction_stamps(*memory)[(address - memory->range.first) / cache.line_bytes()];
+        emit_cache_lookup(e, e.runtime.at(stamp),
+                          [&cache, memory, address](Cycles now) { return cache.fetch(*memory, address, now); });
+    }
+}
+
+void emit_flash_read(Emitter& e) {
+    const Instruction& i = e.step().instruction;
+    const Access& access = e.step().access;
+    Ledger& ledger = e.runtime.cpu().ledger();
+    const Context& context = e.runtime.context();
+    const std::span<Cycles> stamps = ledger.flash_cache().data_stamps(*access.memory);
+    const int line_bits = std::countr_zero(ledger.flash_cache().line_bytes());
+    Callout read = [&ledger, &context, access, size = i.size](Cycles now) {
+        return ledger.read_flash(*access.memory, access.address.value_or(access.window.first + context.data_offset),
+                                 size, now);
+    };
+    if (i.size > 4 || access.misalignment != 0) {
+        e.a.xor_(x86::eax, x86::eax);
+        e.a.bind(book_rarely(e, x86::CondCode::kZ, Cause::FlashWait, std::move(read)));
+        e.variable_cycles += ledger.longest_flash_wait() * (i.size / 4 + 1);
+    } else if (access.address) {
+        emit_cache_lookup(e, e.runtime.at(stamps[(*access.address - access.window.first) >> line_bits]),
+                          std::move(read));
+    } else {
+        e.a.mov(x86::ecx, e.runtime.at(context.data_offset));
+        e.a.shr(x86::ecx, line_bits);
+        emit_cache_lookup(e, x86::qword_ptr(host_base, x86::rcx, 3, e.runtime.displacement(stamps.data())),
+                          std::move(read));
+    }
+}
+
+void emit_prediction(Emitter& e, const Retirement& retirement) {
+    BranchPredictor& predictor = e.runtime.cpu().ledger().predictor();
+    const Address branch = e.step().instruction.address;
+    const bool taken = retirement.taken;
+    const Cycles penalty = retirement.timing.misprediction;
+    e.a.cmp(e.runtime.at(predictor.counter(branch)), taken ? BranchPredictor::surely_taken : 0);
+    e.a.bind(book_rarely(e, x86::CondCode::kNE, Cause::BranchRefill, [&predictor, branch, taken, penalty](Cycles) {
+        return predictor.mispredicts(branch, taken) ? penalty : 0;
+    }));
+    e.variable_cycles += penalty;
+}
+
+void emit_event(Emitter& e, const Retirement& retirement) {
+    const auto field = [&e](std::size_t offset) {
+        return x86::ptr(x86::rcx, static_cast<std::int32_t>(e.debt.events * sizeof(TraceEvent) + offset));
+    };
+    const Address link = retirement.event == TraceKind::Call ? e.step().instruction.end() : 0;
+    e.a.mov(x86::rcx, e.runtime.at(e.runtime.context().trace));
+    load_time(e, x86::rax);
+    e.a.mov(field(offsetof(TraceEvent, cycle)), x86::rax);
+    // Neighbouring fields are written together.
+    static_assert(offsetof(TraceEvent, link) == offsetof(TraceEvent, to) + 4 &&
+                  offsetof(TraceEvent, kind) == offsetof(TraceEvent, sp) + 4);
+    e.a.mov(x86::rax, std::uint64_t{link} << 32U | retirement.next);
+    e.a.mov(field(offsetof(TraceEvent, to)), x86::rax);
+    x86::Gpq stack = e.read(sp_reg, x86::eax).r64();
+    if (retirement.event != TraceKind{}) {
+        e.a.mov(x86::rdx, std::uint64_t{static_cast<std::uint16_t>(*retirement.event)} << 32U);
+        e.a.or_(x86::rdx, stack);
+        stack = x86::rdx;
+    }
+    e.a.mov(field(offsetof(TraceEvent, sp)), stack);
+    ++e.debt.events;
+}
+
+/// `Runtime::operand_table` explains the classes.
+void emit_operand_class(Emitter& e, const x86::Gpd& out, const x86::Gpd& value) {
+    e.a.movzx(x86::edx, value.r16());
+    e.a.lzcnt(out, value);
+    e.a.cmp(x86::edx, 1);
+    e.a.adc(out, out);
+}
+
+} // namespace
+
+void emit_operand_cycles(Emitter& e) {
+    const Instruction& i = e.step().instruction;
+    const std::span<const std::uint8_t> table = e.runtime.operand_table(i.op);
+    Context& context = e.runtime.context();
+    const x86::Gpd rm = e.read(i.m, x86::ecx);
+    x86::Gpd rn = e.read(i.n, x86::eax);
+    std::optional<asmjit::Label> done;
+    if (i.op == Op::Sdiv) {
+        e.a.mov(e.runtime.at(context.operands[0]), rn);
+        e.a.mov(e.runtime.at(context.operands[1]), rm);
+        e.a.test(rm, rm);
+        done =
+            book_rarely(e, x86::CondCode::kS, operand_cause(i), [&ledger = e.runtime.cpu().ledger(), &context](Cycles) {
+                ++context.unlisted_cycles;
+                return ledger.timing().operand_cycles(Op::Sdiv, context.operands[0], context.operands[1]);
+            });
+        e.a.mov(x86::edx, rn);
+        e.a.neg(x86::edx);
+        e.a.cmovs(x86::edx, rn);
+        e.a.mov(rn = x86::eax, x86::edx);
+    }
+    emit_operand_class(e, x86::eax, rn);
+    emit_operand_class(e, x86::ecx, rm);
+    e.a.imul(x86::eax, x86::eax, Runtime::operand_classes);
+    e.a.add(x86::eax, x86::ecx);
+    e.a.movzx(x86::eax, x86::byte_ptr(host_base, x86::rax, 0, e.runtime.displacement(table.data())));
+    const Block::Surcharge& surcharge =
+        e.block.surcharges.emplace_back(Block::Surcharge{&cost_of(e), operand_cause(i), {e.runtime.new_counter()}});
+    e.a.add(host_cycles, x86::rax);
+    e.a.add(e.runtime.at(*surcharge.cycles.value), x86::rax);
+    if (done) {
+        e.a.bind(*done);
+    }
+    // A negative divisor can take a step more than any in the table.
+    e.variable_cycles += *std::ranges::max_element(table) + 1;
+}
+
+void emit_retirement(Emitter& e, const Retirement& retirement) {
+    const Instruction& i = e.step().instruction;
+    const FlashCache& cache = e.runtime.cpu().ledger().flash_cache();
+    e.debt.cycles += static_cast<std::uint32_t>(retirement.timing.cycles.total());
+    if (cache.active()) {
+        if (const std::optional<Address> line = line_entered(i, cache.line_bytes())) {
+            emit_fetch(e, *line);
+        }
+        if (retirement.executed && i.transfers() && e.step().access.memory->kind == MemoryKind::Flash) {
+            emit_flash_read(e);
+        }
+    }
+    if (retirement.timing.misprediction != 0) {
+        emit_prediction(e, retirement);
+    }
+    if (cache.active() && retirement.taken) {
+        emit_fetch(e, retirement.next);
+    }
+    if (retirement.event) {
+        emit_event(e, retirement);
+    }
+}
+
+} // namespace everycycle::sim::cortex_m::native

@@ -1,0 +1,180 @@
+#include "cortex_m/native/emitter.hpp"
+
+namespace everycycle::sim::cortex_m::native {
+
+Emitter::Emitter(Runtime& host, Block& owner, Habits& habits, const Debt& owed)
+    : runtime(host), a(host.code().begin()), block(owner), debt(owed), flags(host, a, debt.flags), fp(host, a),
+      habits_(habits) {}
+
+void Emitter::finish() {
+    for (; !deferred_.empty(); deferred_.pop_front()) {
+        const Deferred& next = deferred_.front();
+        a.bind(next.label);
+        debt = next.debt;
+        fp = next.fp;
+        begin_step(*next.step);
+        next.code();
+    }
+    runtime.code().end();
+}
+
+void Emitter::begin_step(const PlannedStep& step) {
+    step_ = &step;
+    debt_at_start_ = debt;
+    flags.begin_step(step.live_after);
+}
+
+asmjit::Operand Emitter::value(Reg reg) const {
+    return reg == pc_reg ? asmjit::Operand{imm32(step_->instruction.address + 4)} : runtime.home(reg);
+}
+
+x86::Gpd Emitter::read(Reg reg, const x86::Gpd& scratch) {
+    const asmjit::Operand home = value(reg);
+    if (home.isReg()) {
+        return home.as<x86::Gpd>();
+    }
+    move(scratch, home);
+    return scratch;
+}
+
+void Emitter::move(const asmjit::Operand& to, const asmjit::Operand& from) {
+    if (to == from) {
+        return;
+    }
+    if (to.isMem() && from.isMem()) {
+        a.mov(x86::edx, from.as<x86::Mem>());
+        a.mov(to.as<x86::Mem>(), x86::edx);
+    } else {
+        a.emit(x86::Inst::kIdMov, to, from);
+    }
+}
+
+x86::Gpd Emitter::result(Reg reg, RegSet still_read) {
+    const bool held_back =
+        reg >= pc_reg || step_->action == PlannedStep::Action::Select || (reg == sp_reg && step_->checks_stack_limit);
+    if (held_back || !value(reg).isReg() || (still_read & reg_bit(reg)) != 0) {
+        return x86::eax;
+    }
+    flags.before_write(reg);
+    return value(reg).as<x86::Gpd>();
+}
+
+void Emitter::write(Reg reg, const asmjit::Operand& from) {
+    if (reg == pc_reg) {
+        return move(x86::eax, from);
+    }
+    const asmjit::Operand home = value(reg);
+    const Instruction& i = step_->instruction;
+    if (step_->action == PlannedStep::Action::Select) {
+        const asmjit::Operand chosen = from.isImm() || home.isMem() ? x86::eax : from;
+        move(chosen, from);
+        const x86::CondCode holds = flags.test(i.condition);
+        flags.before_write(reg);
+        if (home.isReg()) {
+            a.emit(x86::Inst::cmovccFromCond(holds), home, chosen);
+        } else {
+            a.emit(x86::Inst::cmovccFromCond(x86::negateCond(holds)), x86::eax, home);
+            move(home, x86::eax);
+        }
+        return;
+    }
+    if (reg == sp_reg && step_->checks_stack_limit && !i.transfers()) {
+        guard_stack_pointer(from);
+    }
+    if (home != from) {
+        flags.before_write(reg);
+        move(home, from);
+    }
+    const bool whole_words = (i.op == Op::Add || i.op == Op::Sub) && i.n == sp_reg && i.m == no_reg && i.imm % 4 == 0;
+    if (reg == sp_reg && !whole_words) {
+        a.emit(x86::Inst::kIdAnd, home, asmjit::imm(-4));
+    }
+}
+
+void Emitter::guard_stack_pointer(const asmjit::Operand& from) {
+    move(x86::edx, from);
+    a.cmp(x86::edx, runtime.at(runtime.registers().stack_limit));
+    a.jb(exit_before(Exit::Kind::StackOverflow));
+}
+
+asmjit::Label Emitter::later(std::function<void()> code) {
+    return deferred_.emplace_back(Deferred{a.newLabel(), debt, fp, step_, std::move(code)}).label;
+}
+
+asmjit::Label Emitter::exit_before(Exit::Kind kind, bool passes) {
+    const Instruction& i = step_->instruction;
+    BlockKey target{.timing = step_->timing,
+                    .pc = i.address,
+                    .it = i.it,
+                    .mode = block.key.mode,
+                    .passes = passes && is_conditional(i)};
+    if (debt_at_start_.steps == 0) {
+        target.passes |= block.key.passes;
+        target.attempt = block.key.attempt;
+        target.data_address = block.key.data_address;
+    }
+    return later([this, kind, target, owed = debt_at_start_] {
+        debt = owed;
+        leave(kind, target);
+    });
+}
+
+void Emitter::pay() {
+    if (debt.cycles != 0) {
+        a.add(host_cycles, debt.cycles);
+    }
+    if (debt.events != 0) {
+        a.add(runtime.at(runtime.context().trace), debt.events * sizeof(TraceEvent));
+    }
+}
+
+Exit& Emitter::leave(Exit::Kind kind, const BlockKey& target, const Retirement* after) {
+    Exit& exit = runtime.new_exit();
+    exit.kind = kind;
+    exit.block = &block;
+    exit.target = target;
+    exit.steps = debt.steps;
+    block.exits.push_back(&exit);
+    if (after != nullptr) {
+        exit.last =
+            Booking{&runtime.cpu().ledger().cost_at(step_->instruction.address), after->timing.cycles, after->taken};
+    }
+    if (exit.steps != 0 || exit.last) {
+        exit.passes.value = runtime.new_counter();
+        a.inc(runtime.at(*exit.passes.value));
+    }
+    if (after != nullptr && !block.hot && block.key.mode == Mode::Fast) {
+        habits_.watch(step_->instruction.address, *after, exit.passes.value);
+    }
+    pay();
+
+    const bool leads_on = kind == Exit::Kind::Onward || kind == Exit::Kind::WrongAccess;
+    if (leads_on && (block.key.mode == Mode::Fast || block.key.mode == Mode::Careful)) {
+        // Hot code hands its last comparison on as a recipe. Older recipes would only multiply the next block.
+        const FlagRecipe newest = debt.flags[Flag::Nz];
+        for (const Flag flag : each_flag) {
+            if (block.hot && !newest.uses_slot() && debt.flags[flag] == newest) {
+                exit.target.flags[flag] = std::exchange(debt.flags[flag], {});
+            }
+        }
+        flags.store(all_flags);
+        debt.flags = exit.target.flags;
+        const asmjit::Label unlinked = a.newLabel();
+        a.long_().jmp(unlinked);
+        a.bind(unlinked);
+        exit.jump_end = runtime.code().here();
+    }
+    flags.store(all_flags);
+    a.mov(x86::rax, asmjit::imm(&exit));
+    a.jmp(runtime.leave());
+    return exit;
+}
+
+void Emitter::call_out(Callout callout) {
+    a.mov(x86::rax, asmjit::imm(&runtime.keep(std::move(callout))));
+    a.lea(x86::rdx, x86::ptr(host_cycles, static_cast<std::int32_t>(debt.cycles)));
+    a.call(runtime.call_out());
+    fp.reload();
+}
+
+} // namespace everycycle::sim::cortex_m::native

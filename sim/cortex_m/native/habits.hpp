@@ -1,0 +1,40 @@
+#pragma once
+
+#include "cortex_m/native/plan.hpp"
+
+#include <unordered_map>
+
+namespace everycycle::sim::cortex_m::native {
+
+/// What instructions have mostly done so far. It steers translation, and has no bearing on any figure.
+class Habits {
+public:
+    /// `count` goes up each time that the instruction at `address` ends that way.
+    void watch(Address address, const Retirement& way, const std::uint64_t* count) {
+        ways_[address].push_back({way.executed, way.next, count});
+    }
+    void note_data_address(Address instruction, Address data) { data_addresses_[instruction] = data; }
+    /// For when the counters are given up.
+    void forget_counts() { ways_.clear(); }
+
+    /// The share of executions in which its condition held, if it has been seen at all.
+    [[nodiscard]] std::optional<float> pass_rate(Address address) const;
+
+    struct Target {
+        Address address;
+        float share;
+    };
+    [[nodiscard]] std::optional<Target> usual_target(Address address) const;
+    [[nodiscard]] std::optional<Address> data_address(Address instruction) const;
+
+private:
+    struct Way {
+        bool executed;
+        Address next;
+        const std::uint64_t* count;
+    };
+    std::unordered_map<Address, std::vector<Way>> ways_;
+    std::unordered_map<Address, Address> data_addresses_;
+};
+
+} // namespace everycycle::sim::cortex_m::native

@@ -1,0 +1,215 @@
+#include "cortex_m/native/native_engine.hpp"
+
+#include "cortex_m/native/access_planner.hpp"
+#include "cortex_m/native/block_cache.hpp"
+#include "cortex_m/native/fpu.hpp"
+#include "cortex_m/native/idle_probe.hpp"
+#include "cortex_m/transfer.hpp"
+
+namespace everycycle::sim::cortex_m {
+
+namespace native {
+namespace {
+
+/// An instruction that meets more kinds of address than this leaves the further ones to the `Cpu`.
+constexpr std::uint8_t most_attempts = 12;
+
+/// The dispatcher: enters translated code, and deals with whatever made it come back. Each of its steps gives the
+/// block to enter next, or null at the end of the run.
+class NativeEngine final : public Engine {
+public:
+    explicit NativeEngine(Cpu& cpu) : cpu_(cpu) {}
+
+    void run() override {
+        Block* block = scheduler_.now() < scheduler_.deadline() ? resume() : &cache_.find(key_here(Mode::Single));
+        while (block != nullptr) {
+            block = serve(enter(*block));
+        }
+    }
+
+    void invalidate() override { cache_.invalidate(); }
+    void settle_counts() override { cache_.settle_all(); }
+
+    void before_write(const Memory& memory, Address address, std::uint32_t size) override {
+        if (cache_.code().is_code(memory, address, size)) {
+            cache_.invalidate();
+            probe_.note_unknown();
+        } else if (probe_.watching()) {
+            probe_.note_write({memory.at(address), size});
+        }
+    }
+
+private:
+    BlockKey key_here(Mode mode) {
+        // FPSCR's mode changes only between blocks, and every such change is followed by this.
+        if ((regs_.fpscr & fpscr_flush_to_zero) != 0) {
+            cache_.allow_flush_to_zero();
+        }
+        return {.timing = ledger_.state(), .pc = regs_.r[pc_reg], .it = regs_.it, .mode = mode};
+    }
+
+    Exit& enter(Block& block) {
+        if (trace_.room().size() <= 2 * longest_plan) {
+            trace_.flush();
+        }
+        const std::span<TraceEvent> room = trace_.room();
+        context_.trace = room.data();
+        context_.trace_limit = &room[room.size() - longest_plan];
+        context_.now = scheduler_.now();
+        context_.deadline =
+            block.key.mode == Mode::Fast ? std::min(scheduler_.deadline(), probe_.due()) : scheduler_.deadline();
+
+        std::optional<GuestRounding> rounding;
+        if (regs_.fpu_ready) {
+            rounding.emplace(regs_);
+        }
+        Exit& exit = runtime_.enter(block.entry);
+        rounding.reset();
+
+        trace_.commit(static_cast<std::size_t>(context_.trace - room.data()));
+        scheduler_.advance(context_.now - scheduler_.now());
+        regs_.r[pc_reg] = exit.target.pc;
+        regs_.it = exit.target.it;
+        ledger_.state() = exit.target.timing;
+        if (probe_.watching()) {
+            BlockCache::settle(block, note_cost_);
+        }
+        return exit;
+    }
+
+    Block* serve(Exit& exit) {
+        switch (exit.kind) {
+        case Exit::Kind::Onward: return exit.jump_end != 0 ? &cache_.follow(exit, exit.target) : resume();
+        case Exit::Kind::Deadline: return near_deadline(exit);
+        case Exit::Kind::Hot: return &cache_.promote(*exit.block);
+        case Exit::Kind::WrongAccess: return retry_access(exit);
+        case Exit::Kind::FpuNotReady: return prepare_fpu();
+        case Exit::Kind::Breakpoint: ledger_.reach_breakpoint(); break;
+        case Exit::Kind::HandOver: hand_over(); break;
+        case Exit::Kind::NewTarget: take_new_target(exit); break;
+        case Exit::Kind::StackOverflow:
+            probe_.note_unknown();
+            cpu_.stack_overflow(instruction_here());
+            break;
+        }
+        return resume();
+    }
+
+    /// Goes on from a boundary between instructions.
+    Block* resume() {
+        if (!regs_.thumb || (scheduler_.now() >= scheduler_.deadline() && !regs_.it.active())) {
+            if (probe_.watching()) {
+                probe_.give_up();
+            }
+            return nullptr;
+        }
+        if (probe_.watching()) {
+            probe_.look();
+        }
+        return &cache_.find(key_here(probe_.watching() ? Mode::Probe : Mode::Fast));
+    }
+
+    Block* near_deadline(const Exit& exit) {
+        const Cycles reach = scheduler_.now() + exit.block->longest;
+        const bool stopped = scheduler_.now() >= scheduler_.deadline() && !regs_.it.active();
+        if (exit.target.mode == Mode::Fast && !stopped && reach >= scheduler_.deadline()) {
+            return &cache_.find(key_here(Mode::Careful));
+        }
+        if (exit.target.mode == Mode::Fast && !stopped && reach >= probe_.due()) {
+            probe_.start();
+        }
+        return resume();
+    }
+
+    Block* retry_access(Exit& exit) {
+        const Instruction& i = instruction_here();
+        const Address address = transfer_address(i, regs_);
+        if (exit.target.attempt == most_attempts || !direct_access(cpu_, cache_.code(), i, address)) {
+            hand_over();
+            return resume();
+        }
+        cache_.habits().note_data_address(i.address, address);
+        BlockKey key = exit.target;
+        ++key.attempt;
+        key.data_address = address;
+        return &cache_.follow(exit, key);
+    }
+
+    /// The instruction must now run, even if saving the FP context has taken it past the deadline.
+    Block* prepare_fpu() {
+        probe_.note_unknown();
+        return cpu_.prepare_fpu(instruction_here()) ? &cache_.find(key_here(Mode::Single)) : resume();
+    }
+
+    void hand_over() {
+        const Instruction i = instruction_here();
+        if (i.op == Op::Vmrs || i.op == Op::Vmsr) {
+            move_fpscr(i, regs_);
+            probe_.note_unknown();
+            return ledger_.retire(i, {}, i.end());
+        }
+        if (!probe_.watching()) {
+            return cpu_.interpret(i);
+        }
+        InstructionCost& cost = ledger_.cost_at(i.address);
+        const InstructionCost before = cost;
+        cpu_.interpret(i);
+        InstructionCost addition = cost;
+        add_cost(addition, before, ~std::uint64_t{0}); // minus one time
+        probe_.note_cost(cost, addition);
+        if ((!i.transfers() && i.op != Op::Mrs) || i.flow != Flow::Straight) {
+            probe_.note_unknown();
+        }
+    }
+
+    void take_new_target(const Exit& exit) {
+        const PlannedStep& step = exit.dispatch->step;
+        const std::uint32_t target = context_.branch_target;
+        const Outcome outcome{.facts = step.facts,
+                              .data_address =
+                                  step.access.address.value_or(step.access.window.first + context_.data_offset)};
+        // No memory lies where EXC_RETURN points.
+        if (target % 2 != 0 && cpu_.machine().bus().memory_at(target) != nullptr) {
+            cache_.add_landing(exit, target - 1);
+        }
+        probe_.note_unknown();
+        if (step.instruction.interworks()) {
+            cpu_.branch_exchange(step.instruction, outcome, target);
+        } else {
+            ledger_.retire(step.instruction, outcome, target - 1);
+        }
+    }
+
+    const Instruction& instruction_here() { return ledger_.fetch(regs_.r[pc_reg], regs_.it); }
+
+    Cpu& cpu_;
+    Registers& regs_ = cpu_.registers();
+    Ledger& ledger_ = cpu_.ledger();
+    Scheduler& scheduler_ = cpu_.machine().scheduler();
+    Trace& trace_ = cpu_.machine().trace();
+    Runtime runtime_{cpu_};
+    Context& context_ = runtime_.context();
+    BlockCache cache_{runtime_};
+    IdleProbe probe_{cpu_, context_};
+    BlockCache::Book note_cost_ = [this](InstructionCost& cost, const InstructionCost& addition) {
+        add_cost(cost, addition);
+        probe_.note_cost(cost, addition);
+    };
+};
+
+} // namespace
+} // namespace native
+
+std::unique_ptr<Engine> make_native_engine(Cpu& cpu) {
+    const auto& host = asmjit::CpuInfo::host().features().x86();
+    if (!host.hasAVX() || !host.hasBMI() || !host.hasBMI2() || !host.hasLZCNT() || !host.hasFMA()) {
+        return nullptr;
+    }
+    try {
+        return std::make_unique<native::NativeEngine>(cpu);
+    } catch (const std::bad_alloc&) {
+        return nullptr;
+    }
+}
+
+} // namespace everycycle::sim::cortex_m

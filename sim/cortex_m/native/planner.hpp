@@ -1,0 +1,31 @@
+#pragma once
+
+#include "cortex_m/cpu.hpp"
+#include "cortex_m/native/code_watch.hpp"
+#include "cortex_m/native/habits.hpp"
+
+namespace everycycle::sim::cortex_m::native {
+
+/// No block has more steps, and so none writes more trace events.
+inline constexpr std::size_t longest_plan = 200;
+
+/// Chooses the path that a block takes, and steps the timing automaton along it.
+class Planner {
+public:
+    Planner(Cpu& cpu, CodeWatch& code, const Habits& habits) : cpu_(cpu), code_(code), habits_(habits) {}
+
+    /// The machine must stand at `key`: the registers' values are taken as a sample.
+    Plan plan(const BlockKey& key, bool hot);
+    /// How `step` ends if it goes on to `next`.
+    Retirement retirement(const PlannedStep& step, bool executed, Address next);
+
+private:
+    class Walk;
+    const Instruction& fetch(Address address, ItState it);
+
+    Cpu& cpu_;
+    CodeWatch& code_;
+    const Habits& habits_;
+};
+
+} // namespace everycycle::sim::cortex_m::native

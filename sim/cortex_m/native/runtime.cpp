@@ -1,0 +1,146 @@
+#include "cortex_m/native/runtime.hpp"
+
+#include <algorithm>
+
+namespace everycycle::sim::cortex_m::native {
+
+namespace {
+
+constexpr std::size_t most_counters = std::size_t{1} << 19;
+constexpr std::size_t most_salts = std::size_t{1} << 16;
+constexpr std::size_t most_constants = 256;
+/// More than any one block takes.
+constexpr std::size_t reserve_of_code = std::size_t{1} << 20;
+constexpr std::size_t reserve_of_counters = 4096;
+
+/// The guest registers that compilers use most stay in host registers.
+constexpr std::array<std::pair<Reg, x86::Gpd>, 10> resident{{{0, x86::esi},
+                                                             {1, x86::edi},
+                                                             {2, x86::r8d},
+                                                             {3, x86::ebx},
+                                                             {4, x86::r9d},
+                                                             {5, x86::r10d},
+                                                             {6, x86::r11d},
+                                                             {7, x86::r14d},
+                                                             {12, x86::r12d},
+                                                             {sp_reg, x86::r13d}}};
+constexpr std::array callee_saved{x86::rbx, x86::rbp, x86::r12, x86::r13, x86::r14, x86::r15};
+constexpr std::array caller_saved{x86::rsi, x86::rdi, x86::r8, x86::r9, x86::r10, x86::r11};
+
+Cycles invoke_callout(const Callout* callout, Cycles now) noexcept { return (*callout)(now); }
+
+void push_all(x86::Assembler& a, std::span<const x86::Gpq> registers) {
+    std::ranges::for_each(registers, [&a](const x86::Gpq& reg) { a.push(reg); });
+}
+
+void pop_all(x86::Assembler& a, std::span<const x86::Gpq> registers) {
+    std::for_each(registers.rbegin(), registers.rend(), [&a](const x86::Gpq& reg) { a.pop(reg); });
+}
+
+} // namespace
+
+Runtime::Runtime(Cpu& cpu)
+    : cpu_(cpu), registers_(cpu.registers()), context_(cpu.machine().arena().make<Context>()),
+      counters_(cpu.machine().arena().make_zeroed<std::uint64_t>(most_counters)),
+      landings_(cpu.machine().arena().make_zeroed<std::uint32_t>(most_salts)),
+      constants_(cpu.machine().arena().make_zeroed<std::array<std::uint64_t, 2>>(most_constants)) {
+    context_.code = code_.at(0);
+    for (Reg reg = 0; reg < pc_reg; ++reg) {
+        homes_[reg] = at(registers_.r[reg]);
+    }
+    for (const auto& [reg, host] : resident) {
+        homes_[reg] = host;
+    }
+    emit_gates();
+}
+
+void Runtime::emit_gates() {
+    x86::Assembler& a = code_.begin();
+    a.jmp(x86::rdx); // at offset 0, where an empty entry of `landings` points
+
+    const std::uint32_t enter = code_.here();
+    push_all(a, callee_saved);
+    a.mov(x86::rax, x86::rdi);
+    a.mov(host_base, asmjit::imm(&registers_));
+    a.mov(host_cycles, at(context_.now));
+    for (const auto& [reg, host] : resident) {
+        a.mov(host, at(registers_.r[reg]));
+    }
+    a.jmp(x86::rax);
+
+    leave_ = code_.here();
+    for (const auto& [reg, host] : resident) {
+        a.mov(at(registers_.r[reg]), host);
+    }
+    a.mov(at(context_.now), host_cycles);
+    pop_all(a, callee_saved);
+    a.ret();
+
+    // Two return addresses and twelve registers leave the stack aligned for the call.
+    call_out_ = code_.here();
+    push_all(a, caller_saved);
+    a.mov(x86::rdi, x86::rax);
+    a.mov(x86::rsi, x86::rdx);
+    a.mov(x86::rax, asmjit::imm(&invoke_callout));
+    a.call(x86::rax);
+    a.add(host_cycles, x86::rax);
+    pop_all(a, caller_saved);
+    a.ret();
+
+    code_.end();
+    gates_end_ = code_.size();
+    enter_ = reinterpret_cast<decltype(enter_)>(reinterpret_cast<std::uintptr_t>(code_.at(enter)));
+}
+
+std::int32_t Runtime::displacement(const void* place) const {
+    return static_cast<std::int32_t>(static_cast<const std::uint8_t*>(place) -
+                                     reinterpret_cast<const std::uint8_t*>(&registers_));
+}
+
+x86::Mem Runtime::constant(std::uint64_t value) {
+    std::size_t index = 0;
+    while (index < constants_used_ && constants_[index][0] != value) {
+        ++index;
+    }
+    if (index == most_constants) {
+        throw std::logic_error("the translator needs more constants than it has room for");
+    }
+    constants_used_ = std::max(constants_used_, index + 1);
+    constants_[index][0] = value;
+    return x86::ptr(host_base, displacement(&constants_[index]));
+}
+
+std::uint16_t Runtime::new_salt() {
+    // An odd factor spreads the salts, and repeats none.
+    return static_cast<std::uint16_t>(salts_used_++ * 40503U);
+}
+
+std::span<const std::uint8_t> Runtime::operand_table(Op op) {
+    std::span<std::uint8_t>& table = operand_tables_[op];
+    if (table.empty()) {
+        const auto member = [](unsigned kind) { return kind >= 64 ? 0U : 0x80000000U >> (kind / 2) | (~kind & 1U); };
+        table = cpu_.machine().arena().make_zeroed<std::uint8_t>(operand_classes * operand_classes);
+        for (unsigned index = 0; index < table.size(); ++index) {
+            table[index] = cpu_.ledger().timing().operand_cycles(op, member(index / operand_classes),
+                                                                 member(index % operand_classes));
+        }
+    }
+    return table;
+}
+
+bool Runtime::full() const {
+    return code_.size() > CodeBuffer::capacity - reserve_of_code ||
+           counters_used_ > most_counters - reserve_of_counters || salts_used_ > most_salts - reserve_of_counters;
+}
+
+void Runtime::clear() {
+    code_.truncate(gates_end_);
+    exits_.clear();
+    callouts_.clear();
+    counters_used_ = 0;
+    if (std::exchange(salts_used_, 0) != 0) {
+        std::ranges::fill(landings_, 0);
+    }
+}
+
+} // namespace everycycle::sim::cortex_m::native

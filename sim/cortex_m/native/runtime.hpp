@@ -1,0 +1,89 @@
+#pragma once
+
+#include "cortex_m/cpu.hpp"
+#include "cortex_m/native/block.hpp"
+#include "cortex_m/native/code_buffer.hpp"
+
+#include <map>
+
+namespace everycycle::sim::cortex_m::native {
+
+namespace x86 = asmjit::x86;
+
+/// rax, rcx, rdx and xmm0 to xmm5 are scratch; the other host registers have these jobs, or hold guest registers.
+inline constexpr x86::Gpq host_base = x86::rbp;
+/// The cycle at which the block started, plus what was not known when it was translated.
+inline constexpr x86::Gpq host_cycles = x86::r15;
+
+/// What translated code stands on: its buffer, its data in the arena, and the ways in and out.
+class Runtime {
+public:
+    explicit Runtime(Cpu& cpu);
+
+    Cpu& cpu() { return cpu_; }
+    Registers& registers() { return registers_; }
+    Context& context() { return context_; }
+    CodeBuffer& code() { return code_; }
+
+    /// Runs from `entry` until an exit that is not linked.
+    Exit& enter(std::uint32_t entry) { return *enter_(code_.at(entry)); }
+    /// Jumped to with the `Exit` in rax.
+    [[nodiscard]] asmjit::Imm leave() const { return code_.address(leave_); }
+    /// Called with the `Callout` in rax and the cycle in rdx. Keeps the guest's registers, but no xmm register.
+    [[nodiscard]] asmjit::Imm call_out() const { return code_.address(call_out_); }
+
+    /// A place in the arena, as an operand.
+    template <typename T> [[nodiscard]] x86::Mem at(const T& place) const {
+        return x86::ptr(host_base, displacement(&place), sizeof(T));
+    }
+    [[nodiscard]] std::int32_t displacement(const void* place) const;
+    /// A guest register's host register, or its place in memory.
+    [[nodiscard]] const asmjit::Operand& home(Reg reg) const { return homes_[reg]; }
+
+    Exit& new_exit() { return exits_.emplace_back(); }
+    const Callout& keep(Callout callout) { return callouts_.emplace_back(std::move(callout)); }
+    std::uint64_t* new_counter() { return &(counters_[counters_used_++] = 0); }
+    /// For SSE operands: `value` in the lower half of 16 aligned bytes.
+    x86::Mem constant(std::uint64_t value);
+
+    /// Computed branches find their code in a table, at the sum of their target and their own salt. No two have the
+    /// same salt, so an entry need only check the target. An empty entry jumps to rdx.
+    std::span<std::uint32_t, 1U << 16U> landings() { return landings_.first<1U << 16U>(); }
+    std::uint16_t new_salt();
+
+    /// `Timing::operand_cycles` of an operation, indexed by `operand_class(rn) * operand_classes + operand_class(rm)`,
+    /// where a value's class is twice its leading zeros, plus 1 if its lower half is zero.
+    std::span<const std::uint8_t> operand_table(Op op);
+    static constexpr unsigned operand_classes = 66;
+
+    /// There may be no room for another block.
+    [[nodiscard]] bool full() const;
+    /// Drops all blocks' code, exits and counters.
+    void clear();
+
+private:
+    void emit_gates();
+
+    Cpu& cpu_;
+    Registers& registers_;
+    Context& context_;
+    CodeBuffer code_;
+    std::array<asmjit::Operand, 15> homes_;
+
+    Exit* (*enter_)(const void* entry) = nullptr;
+    std::uint32_t leave_ = 0;
+    std::uint32_t call_out_ = 0;
+    std::uint32_t gates_end_ = 0;
+
+    std::deque<Exit> exits_;
+    std::deque<Callout> callouts_;
+    std::span<std::uint64_t> counters_;
+    std::size_t counters_used_ = 0;
+    std::span<std::uint32_t> landings_;
+    std::uint32_t salts_used_ = 0;
+    std::span<std::array<std::uint64_t, 2>> constants_;
+    std::size_t constants_used_ = 0;
+    std::map<Op, std::span<std::uint8_t>> operand_tables_;
+};
+
+} // namespace everycycle::sim::cortex_m::native

@@ -1,0 +1,219 @@
+#include "cortex_m/native/translator.hpp"
+
+#include "cortex_m/native/emitter.hpp"
+
+#include <algorithm>
+
+namespace everycycle::sim::cortex_m::native {
+
+namespace {
+
+/// How often a block runs before it is translated again along its usual path, which costs about as much as
+/// that many passes lose.
+constexpr std::uint64_t passes_until_hot = 2000;
+
+void emit_operation(Emitter& e, bool flush_to_zero) {
+    const Instruction& i = e.step().instruction;
+    if (e.step().constant) {
+        e.write(i.d, imm32(*e.step().constant));
+    } else if (i.transfers()) {
+        emit_transfer(e);
+    } else if (i.uses_fpu()) {
+        emit_floating_point(e, flush_to_zero);
+    } else if (i.op <= Op::ShiftByRegister) {
+        emit_data_processing(e);
+    } else if (i.op == Op::Sxtb16 || i.op == Op::Uxtb16 || i.op == Op::Parallel || i.op == Op::Sel ||
+               i.op == Op::Usada8) {
+        emit_packed(e);
+    } else if (i.timing == TimingClass::Saturate) {
+        emit_saturating(e);
+    } else if (i.timing == TimingClass::Divide) {
+        emit_divide(e);
+    } else if (i.op <= Op::Pkhtb) {
+        emit_bit_operation(e);
+    } else if (i.op <= Op::Smlsld) {
+        emit_multiply(e);
+    } else if (i.op == Op::Bx || i.op == Op::Blx) {
+        e.move(x86::eax, e.value(i.m));
+    } else if (i.op == Op::Clrex) {
+        e.a.mov(e.runtime.at(e.runtime.registers().exclusive), 0);
+    }
+    if (i.flow == Flow::Call) {
+        e.write(lr_reg, imm32(i.end() + 1));
+    }
+}
+
+/// Ends the present instruction that way, and leaves the block.
+void emit_ending(Emitter& e, const Retirement& retirement) {
+    emit_retirement(e, retirement);
+    e.leave(
+        retirement.reaches_breakpoint ? Exit::Kind::Breakpoint : Exit::Kind::Onward,
+        {.timing = retirement.timing.state, .pc = retirement.next, .it = retirement.next_it, .mode = e.block.key.mode},
+        &retirement);
+}
+
+/// Jumps by the target in eax to a landing, or else leaves to have one made.
+void emit_dispatch(Emitter& e) {
+    const std::uint16_t salt = e.runtime.new_salt();
+    const Context& context = e.runtime.context();
+    e.a.lea(x86::rdx, x86::ptr(e.later([&e, &context, salt] {
+                const PlannedStep& step = e.step();
+                auto dispatch = std::make_unique<Exit::Dispatch>(Exit::Dispatch{step, e.debt, salt});
+                e.a.mov(e.runtime.at(context.branch_target), x86::eax);
+                const BlockKey here{.timing = step.timing, .pc = step.instruction.address, .it = step.instruction.it};
+                e.leave(Exit::Kind::NewTarget, here).dispatch = std::move(dispatch);
+            })));
+    e.a.lea(x86::ecx, x86::ptr(x86::rax, salt));
+    e.a.movzx(x86::ecx, x86::cx);
+    e.a.mov(x86::ecx, x86::dword_ptr(host_base, x86::rcx, 2, e.runtime.displacement(e.runtime.landings().data())));
+    e.a.add(x86::rcx, e.runtime.at(context.code));
+    e.a.jmp(x86::rcx);
+}
+
+/// Leaves the block if the instruction's condition goes against the plan.
+void emit_test(Emitter& e) {
+    const PlannedStep& step = e.step();
+    const Instruction& i = step.instruction;
+    x86::CondCode passes = i.op == Op::Cbz ? x86::CondCode::kZ : x86::CondCode::kNZ;
+    if (i.op == Op::Cbz || i.op == Op::Cbnz) {
+        const x86::Gpd value = e.read(i.n, x86::eax);
+        e.a.test(value, value);
+    } else {
+        passes = e.flags.test(i.condition);
+    }
+    e.begin_step(step); // the test may have stored flags
+    const asmjit::Label other_way =
+        step.otherwise ? e.later([&e] { emit_ending(e, *e.step().otherwise); }) : e.exit_before(Exit::Kind::Onward);
+    e.a.j(step.action == PlannedStep::Action::Skip ? passes : x86::negateCond(passes), other_way);
+}
+
+/// Jumps to `exit` unless the time `ahead` is before the deadline. Returns where that number ends in the code.
+std::size_t emit_deadline_check(Emitter& e, std::uint32_t ahead, const asmjit::Label& exit) {
+    e.a.lea(x86::rax, x86::ptr(host_cycles, static_cast<std::int32_t>(ahead)));
+    const std::size_t end = e.a.offset();
+    e.a.cmp(x86::rax, e.runtime.at(e.runtime.context().deadline));
+    e.a.jae(exit);
+    return end;
+}
+
+void emit_checks(Emitter& e) {
+    const PlannedStep& step = e.step();
+    if (step.checks_fpu) {
+        e.a.cmp(e.runtime.at(e.runtime.registers().fpu_ready), 0);
+        e.a.je(e.exit_before(Exit::Kind::FpuNotReady));
+    }
+    if (step.checks_divisor) {
+        e.a.emit(x86::Inst::kIdCmp, e.value(step.instruction.m), asmjit::imm(0));
+        e.a.je(e.exit_before(Exit::Kind::HandOver));
+    }
+    if (step.action == PlannedStep::Action::HandOver) {
+        e.a.jmp(e.exit_before(Exit::Kind::HandOver));
+    }
+}
+
+/// False if control does not come out at the end.
+bool emit_step(Emitter& e, bool flush_to_zero) {
+    using enum PlannedStep::Action;
+    const PlannedStep& step = e.step();
+    const Instruction& i = step.instruction;
+    if (step.checks_deadline) {
+        emit_deadline_check(e, e.debt.cycles, e.exit_before(Exit::Kind::Deadline, false));
+    }
+    if (step.tested && step.action != Select) {
+        emit_test(e);
+    }
+    if (step.action == Skip) {
+        return true;
+    }
+    emit_checks(e);
+    if (step.action == HandOver) {
+        return false;
+    }
+    if (e.runtime.cpu().ledger().timing().depends_on_operands(i)) {
+        emit_operand_cycles(e);
+    }
+    emit_operation(e, flush_to_zero);
+    if (is_computed_branch(i) && !i.interworks()) {
+        e.a.or_(x86::eax, 1);
+    }
+    if (step.action == Dispatch) {
+        emit_dispatch(e);
+    } else if (step.expected_target) {
+        e.a.cmp(x86::eax, imm32(*step.expected_target));
+        e.a.jne(e.later([&e] { emit_dispatch(e); }));
+    }
+    return step.action != Dispatch;
+}
+
+/// Returns where the block's length in cycles must be filled in, once it is known.
+std::optional<std::size_t> emit_entry(Emitter& e, const Plan& plan) {
+    const Context& context = e.runtime.context();
+    const asmjit::Label no_room = e.exit_before(Exit::Kind::Deadline, false);
+    std::optional<std::size_t> length_at;
+    if (plan.key.mode == Mode::Fast) {
+        constexpr std::uint32_t needs_four_bytes = 0x10000;
+        length_at = emit_deadline_check(e, needs_four_bytes, no_room) - sizeof needs_four_bytes;
+    }
+    const auto writes_event = [](const PlannedStep& step) {
+        return step.retirement.event || (step.otherwise && step.otherwise->event) ||
+               is_computed_branch(step.instruction);
+    };
+    if (std::ranges::any_of(plan.steps, writes_event)) {
+        e.a.mov(x86::rax, e.runtime.at(context.trace));
+        e.a.cmp(x86::rax, e.runtime.at(context.trace_limit));
+        e.a.jae(no_room);
+    }
+    if (plan.key.mode == Mode::Fast && !plan.hot) {
+        e.a.sub(e.runtime.at(*e.runtime.new_counter() = passes_until_hot), 1);
+        e.a.jz(e.exit_before(Exit::Kind::Hot, false));
+    }
+    return length_at;
+}
+
+} // namespace
+
+void translate(Runtime& runtime, Habits& habits, const Plan& plan, bool flush_to_zero, Block& block) {
+    block.key = plan.key;
+    block.hot = plan.hot;
+    block.entry = runtime.code().size();
+    block.bookings.reserve(plan.steps.size() - 1);
+    Emitter e(runtime, block, habits, {.flags = plan.key.flags});
+    e.begin_step(plan.steps.front());
+    const std::optional<std::size_t> length_at = emit_entry(e, plan);
+
+    for (const PlannedStep& step : plan.steps) {
+        block.longest = e.debt.cycles + e.variable_cycles;
+        e.begin_step(step);
+        if (!emit_step(e, flush_to_zero)) {
+            break;
+        }
+        if (&step == &plan.steps.back()) {
+            emit_ending(e, step.retirement);
+            break;
+        }
+        emit_retirement(e, step.retirement);
+        block.bookings.push_back({&runtime.cpu().ledger().cost_at(step.instruction.address),
+                                  step.retirement.timing.cycles, step.retirement.taken});
+        ++e.debt.steps;
+    }
+    if (length_at) {
+        asmjit::Support::writeU32uLE(e.a.bufferData() + *length_at, static_cast<std::uint32_t>(block.longest));
+    }
+    e.finish();
+}
+
+void translate_landing(Runtime& runtime, Habits& habits, const Exit& dispatch, const Retirement& retirement) {
+    const std::uint32_t target = retirement.next + 1;
+    std::uint32_t& entry = runtime.landings()[static_cast<std::uint16_t>(target + dispatch.dispatch->salt)];
+    Block& block = *dispatch.block;
+    const std::uint32_t start = runtime.code().size();
+    Emitter e(runtime, block, habits, dispatch.dispatch->debt);
+    e.begin_step(dispatch.dispatch->step);
+    e.a.cmp(x86::eax, imm32(target));
+    e.a.jne(runtime.code().address(entry));
+    emit_ending(e, retirement);
+    e.finish();
+    entry = start;
+}
+
+} // namespace everycycle::sim::cortex_m::native

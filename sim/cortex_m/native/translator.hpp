@@ -1,0 +1,14 @@
+#pragma once
+
+#include "cortex_m/native/habits.hpp"
+#include "cortex_m/native/runtime.hpp"
+
+namespace everycycle::sim::cortex_m::native {
+
+/// Fills `block` and writes its code. `flush_to_zero`: FPSCR.FZ may be set while it runs.
+void translate(Runtime& runtime, Habits& habits, const Plan& plan, bool flush_to_zero, Block& block);
+
+/// Writes the code by which the computed branch of `dispatch`, a `NewTarget` exit, goes to one more target.
+void translate_landing(Runtime& runtime, Habits& habits, const Exit& dispatch, const Retirement& retirement);
+
+} // namespace everycycle::sim::cortex_m::native

@@ -1,0 +1,74 @@
+#include "sim/cortex_m/native/random_program.hpp"
+#include "sim/cortex_m/native/twins.hpp"
+
+#include <cstdlib>
+#include <fmt/format.h>
+#include <random>
+
+namespace everycycle::sim::cortex_m::testing {
+namespace {
+
+struct Configuration {
+    const char* name;
+    CoreModel core;
+    FlashSpec flash;
+};
+void PrintTo(const Configuration& configuration, std::ostream* out) { *out << configuration.name; }
+
+class RandomLoops : public OnBothEngines, public ::testing::WithParamInterface<Configuration> {};
+
+unsigned setting(const char* name, unsigned otherwise) {
+    const char* text = std::getenv(name);
+    return text == nullptr ? otherwise : static_cast<unsigned>(std::stoul(text));
+}
+
+/// Cells of a few instructions, so that every kind of crossing occurs.
+Partition random_partition(unsigned seed) {
+    std::mt19937 random(seed);
+    std::vector<Address> edges(400);
+    std::ranges::generate(edges, [&random] { return static_cast<Address>(random() % 0x4000 * 2); });
+    return Partition(edges);
+}
+
+TEST_P(RandomLoops, AgreeWithUnicorn) {
+    constexpr unsigned loops = 24;
+    constexpr unsigned hot_loops = 6;
+    const MachineSpec machine = spec(GetParam().core, GetParam().flash);
+    const unsigned first_seed = setting("EVERYCYCLE_SEED", 1);
+    unsigned ran_through = 0;
+    unsigned seeds = 0;
+    for (; seeds < setting("EVERYCYCLE_ROUNDS", 1); ++seeds) {
+        const unsigned seed = first_seed + seeds;
+        const RandomProgram program(features_of(machine), seed * 16 + static_cast<unsigned>(GetParam().core), loops);
+        Twins twins(machine, {.assembly = program.assembly});
+        twins.referee.machine.set_partition(random_partition(seed));
+        twins.native.machine.set_partition(random_partition(seed));
+        for (unsigned loop = 0; loop < loops; ++loop) {
+            SCOPED_TRACE(fmt::format("seed {}, loop {}:\n{}", seed, loop, program.bodies[loop]));
+            twins.start_at(fmt::format("loop_{}", loop));
+            ASSERT_TRUE(twins.agree_after(5'000, 20));
+            for (unsigned part = 0; part < (loop < hot_loops ? 25 : 1) && twins.stop.reason == StopReason::Limit;
+                 ++part) {
+                ASSERT_TRUE(twins.agree_after(30'000, part % 5 == 4 ? 500 : never));
+            }
+            ran_through += twins.stop.reason == StopReason::Limit ? 1 : 0;
+        }
+    }
+    // A loop that faults is compared too, but tests little.
+    EXPECT_GT(ran_through, seeds * loops * 3 / 4);
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    , RandomLoops,
+    ::testing::Values(Configuration{"M0", CoreModel::CortexM0, {}},
+                      Configuration{"M0PlusWithPrefetch", CoreModel::CortexM0Plus, prefetching_flash},
+                      Configuration{"M3", CoreModel::CortexM3, {}},
+                      Configuration{"M3WithPrefetch", CoreModel::CortexM3, prefetching_flash},
+                      Configuration{"M4", CoreModel::CortexM4, {}},
+                      Configuration{"M4WithCaches", CoreModel::CortexM4, cached_flash},
+                      Configuration{"M7", CoreModel::CortexM7, {}}, Configuration{"M23", CoreModel::CortexM23, {}},
+                      Configuration{"M33", CoreModel::CortexM33, {}}),
+    ::testing::PrintToStringParamName());
+
+} // namespace
+} // namespace everycycle::sim::cortex_m::testing
