@@ -57,6 +57,8 @@ struct CortexMSpec {
     std::uint8_t revision = 2;
     /// A Cortex-M0, M0+ or M23 with the 32-cycle multiplier.
     bool slow_multiplier = false;
+    /// Code and data reach memory below 0x20000000 through one port, so even without wait states a read delays a fetch.
+    bool one_code_port = false;
     std::uint8_t priority_bits = 8;
     std::uint16_t interrupts = 240;
     bool bit_banding = false;

@@ -15,6 +15,7 @@ sim::MachineSpec chip(sim::CoreModel core, Address flash_start, std::uint32_t fl
     spec.memories = {memory("flash", sim::MemoryKind::Flash, flash_start, flash_size),
                      memory("sram", sim::MemoryKind::Ram, 0x2000'0000, ram_size)};
     spec.cortex_m.bit_banding = true;
+    spec.cortex_m.one_code_port = true;
     spec.cortex_m.vector_table = flash_start;
     spec.unmodelled.ranges = {{0x4000'0000, 0x6FFF'FFFF}};
     return spec;
@@ -23,6 +24,7 @@ sim::MachineSpec chip(sim::CoreModel core, Address flash_start, std::uint32_t fl
 sim::MachineSpec stm32f100() {
     sim::MachineSpec spec = chip(sim::CoreModel::CortexM3, 0x0800'0000, 128 * kib, 8 * kib);
     spec.memories.front().aliases = {0};
+
     spec.cortex_m.revision = 1;
     spec.cortex_m.priority_bits = 4;
     return spec;
@@ -51,9 +53,9 @@ const std::map<std::string, sim::MachineSpec>& measured_chips() {
 }
 
 bool describes(const sim::MachineSpec& chip, const Measurement& measurement) {
-    const bool has_line_buffer = chip.flash.line_bytes > 4;
+    const bool line_buffer_matters = chip.flash.wait_states > 0;
     return measurement.setting("wbEn", "True") == "True" && measurement.setting("cache_enabled", "False") == "False" &&
-           (!has_line_buffer || measurement.setting("lbEn", "True") == "True");
+           (!line_buffer_matters || measurement.setting("lbEn", "True") == "True");
 }
 
 } // namespace everycycle::accuracy

@@ -23,6 +23,19 @@ std::vector<std::uint8_t> bytes_of(const std::filesystem::path& path) {
     return bytes;
 }
 
+/// A dump ends with notes on how the image was built. They are not needed, and may have keys that JSON cannot hold.
+nlohmann::json parse_up_to_notes(const std::vector<std::uint8_t>& bytes) {
+    using Builder = nlohmann::detail::json_sax_dom_parser<nlohmann::json>;
+    struct EarlyStop : Builder {
+        using Builder::Builder;
+        bool key(std::string& name) { return name != "symbols" && name != "trace" && Builder::key(name); }
+    };
+    nlohmann::json json;
+    EarlyStop builder(json);
+    nlohmann::json::sax_parse(bytes, &builder, nlohmann::json::input_format_t::msgpack);
+    return json;
+}
+
 } // namespace
 
 std::string Measurement::setting(const std::string& name, const std::string& fallback) const {
@@ -42,7 +55,7 @@ std::vector<std::filesystem::path> find_measurements(const std::filesystem::path
 }
 
 Measurement read_measurement(const std::filesystem::path& dump) try {
-    const auto json = nlohmann::json::from_msgpack(bytes_of(dump));
+    const auto json = parse_up_to_notes(bytes_of(dump));
     Measurement measurement{.flash = bytes_of(std::filesystem::path(dump).replace_extension(".flash")),
                             .start = json.at("emulator_main_addr"),
                             .exit = json.at("emulator_exit_addr")};

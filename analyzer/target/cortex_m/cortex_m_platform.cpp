@@ -23,6 +23,7 @@ sim::CortexMSpec read_cortex_m(const Settings& table, sim::CoreModel core) {
     spec.systick_divider = static_cast<std::uint8_t>(table.number_or("systick_divider", 0, 0, 255));
     spec.revision = static_cast<std::uint8_t>(table.number_or("revision", spec.revision, 0, 2));
     spec.slow_multiplier = table.flag_or("slow_multiplier", false);
+    spec.one_code_port = table.flag_or("one_code_port", false);
     if (const Settings* fpu = table.find("fpu")) {
         spec.fpu = static_cast<Fpu>(fpu->choice({"none", "single", "double"}));
         const Fpu most = core == CortexM7                        ? Fpu::Double

@@ -39,8 +39,8 @@ unsigned FlashPort::fetch(Address address) {
         return 0;
     }
     const unsigned wait = array_.fetch(flash_, line_ == line - 1);
-    array_.prefetch(flash_);
     line_ = line;
+    array_.prefetch(flash_);
     return wait;
 }
 
@@ -59,8 +59,7 @@ unsigned FlashPort::read(unsigned bytes) {
 std::uint32_t FlashPort::line_of(Address address) const { return address >> std::countr_zero(flash_.line_bytes); }
 
 MemoryWaits::MemoryWaits(const FlashSpec& flash, std::span<const Memory> memories)
-    : flash_(flash), flash_has_one_port_(flash.line_bytes == 4 && !flash.prefetch && flash.wait_states == 0),
-      memories_(memories.begin(), memories.end()) {
+    : flash_(flash), memories_(memories.begin(), memories.end()) {
     if (flash.instruction_cache_lines > 0) {
         flash_.wait_states = 0;
     }

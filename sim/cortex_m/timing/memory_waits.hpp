@@ -38,11 +38,6 @@ public:
     [[nodiscard]] const FlashSpec& flash() const { return flash_; }
     /// Where nothing is mapped, a memory without waits.
     [[nodiscard]] const Memory& memory_at(Address address) const;
-    /// True if reading data from it keeps the core from fetching code there in the same cycle. Wide or buffered
-    /// flash serves most fetches without its array.
-    [[nodiscard]] bool has_one_port(const Memory& memory) const {
-        return memory.kind == MemoryKind::Ram || flash_has_one_port_;
-    }
 
     /// Charges the waits of a transfer to `cycles`, and returns them.
     static unsigned add_data_waits(ByCause<std::uint16_t>& cycles, FlashPort& port, const Instruction& instruction,
@@ -54,7 +49,7 @@ public:
 
 private:
     FlashSpec flash_;
-    bool flash_has_one_port_;
+
     bool has_waits_;
     std::vector<Memory> memories_;
 };

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <bit>
 
-namespace everycycle::sim::cortex_m {
+namespace everycycle::sim::cortex_m::m3_m4 {
 
 /// Below it, a Cortex-M3 or M4 has separate buses for code and data.
 inline constexpr Address system_bus_start = 0x2000'0000;
@@ -43,6 +43,8 @@ public:
     [[nodiscard]] const Memory& memory() const { return *memory_; }
     [[nodiscard]] bool on_system_bus() const { return memory_->range.first >= system_bus_start; }
     [[nodiscard]] bool holds(int halfwords) const { return queued_ >= halfwords; }
+    /// A fetch leaves the register for the system bus in this cycle.
+    [[nodiscard]] bool claims_system_bus() const { return wait_ > 0 && on_system_bus(); }
     [[nodiscard]] bool waits_for_flash() const { return wait_ > 0 && memory_->kind == MemoryKind::Flash; }
 
     /// Is there room for another word once `leaving` halfwords have gone? The decoder's own word is never shared.
@@ -58,7 +60,10 @@ public:
     void take(int halfwords) { queued_ -= halfwords; }
 
     void jump(Address target) {
+        const bool was_registered = on_system_bus() && transfer_ != Transfer::None;
         memory_ = &waits_.memory_at(target);
+        // The first request for another bus still passes through the register.
+        wait_ += was_registered && !on_system_bus() ? 1 : 0;
         next_word_ = target & ~3U;
         queued_ = target == next_word_ ? 0 : -1;
         if (transfer_ == Transfer::Wanted) {
@@ -102,6 +107,7 @@ private:
     /// A request for the system bus spends a cycle in a register, and meets data transfers only after that.
     bool request(Address address, Transfer kind, bool data_first) {
         finish_transfer(data_first);
+
         const bool accepted = transfer_ == Transfer::None && (!data_first || on_system_bus());
         if (accepted) {
             transfer_ = kind;
@@ -122,4 +128,4 @@ private:
     unsigned wait_;
 };
 
-} // namespace everycycle::sim::cortex_m
+} // namespace everycycle::sim::cortex_m::m3_m4

@@ -5,6 +5,16 @@
 /// What the Cortex-M3 and M4 make of an instruction, or of two in a row, whatever the state of the pipeline.
 namespace everycycle::sim::cortex_m::m3_m4 {
 
+struct Variant {
+    /// The M3. The M4 does any multiply in one cycle.
+    bool multiplies_in_steps;
+    /// On the M4 a transfer with writeback can overlap a load too.
+    bool overlaps_writeback;
+    /// Revision 1 of the M3, whose decoder and fetch unit differ in a few corners.
+    bool early_revision;
+    bool one_code_port;
+};
+
 /// It leaves execute after its address cycle. A register offset leaves no port to read the data until a cycle later,
 /// and an exclusive store must wait for its answer.
 inline bool is_background_store(const Instruction& i) {
@@ -13,6 +23,10 @@ inline bool is_background_store(const Instruction& i) {
 
 inline bool is_long_multiply(const Instruction& i) {
     return i.timing == TimingClass::LongMultiply || i.timing == TimingClass::LongMultiplyAccumulate;
+}
+
+inline bool takes_operand_cycles(const Variant& variant, const Instruction& i) {
+    return i.timing == TimingClass::Divide || (variant.multiplies_in_steps && is_long_multiply(i));
 }
 
 /// The decoder has its own path from LR.
@@ -27,7 +41,7 @@ inline bool adds_to_pc(const Instruction& i) { return i.flow != Flow::Straight &
 inline RegSet early_reads(const Instruction& i) { return adds_to_pc(i) ? reg_bit(0) : i.address_reads; }
 
 /// The registers that it writes too late for an address to be formed from them in its last cycle.
-inline RegSet late_writes(const Instruction& i, bool multiplies_in_steps) {
+inline RegSet late_writes(const Variant& variant, const Instruction& i) {
     if (i.timing == TimingClass::Store) {
         return i.writes;
     }
@@ -35,7 +49,7 @@ inline RegSet late_writes(const Instruction& i, bool multiplies_in_steps) {
         // Loaded data has a short cut to the address adder, unless writeback may need that.
         return i.writeback || (i.op == Op::LoadMultiple && !i.wide()) ? last_results(i) : 0;
     }
-    return is_long_multiply(i) && multiplies_in_steps ? reg_bit(i.a) : i.writes;
+    return is_long_multiply(i) && variant.multiplies_in_steps ? reg_bit(i.a) : i.writes;
 }
 
 /// May `next`, if it is a NOP or is skipped, start in the data cycle of `i`?
@@ -46,10 +60,12 @@ inline bool hides_idle(const Instruction& i, const Instruction& next) {
     return is_single_load(i) && i.d != sp_reg && i.d != pc_reg;
 }
 
-/// May `next` put out its address in the data cycle of `i`, if they use the same bus?
-inline bool hides_transfer(const Instruction& i, const Instruction& next) {
+/// May the transfer `next` start in the data cycle of `i`?
+inline bool hides_transfer(const Variant& variant, const Instruction& i, const Instruction& next,
+                           bool base_is_written) {
+    const RegSet unwritten = base_is_written ? reg_bit(i.d) : i.writes;
     return is_single_load(i) && i.d != sp_reg && i.d != pc_reg && (is_single_load(next) || is_single_store(next)) &&
-           !next.writeback && (next.address_reads & i.writes) == 0;
+           (!next.writeback || variant.overlaps_writeback) && (next.address_reads & unwritten) == 0;
 }
 
 /// Does `next` add to `product`, and need it for nothing else?
@@ -58,10 +74,11 @@ inline bool accumulates_onto(Reg product, const Instruction& next) {
 }
 
 /// May an IT that follows be decoded together with it?
-inline bool folds_it(const Instruction& i, bool even_with_sp) {
+inline bool folds_it(const Variant& variant, const Instruction& i) {
     const bool uses_sp = (i.writes & reg_bit(sp_reg)) != 0 || (i.op == Op::Sub && i.d == no_reg && i.n == sp_reg);
     return !i.wide() && !i.transfers() && i.flow == Flow::Straight && !i.it.active() && i.op != Op::Cps &&
-           i.timing != TimingClass::Trap && i.timing != TimingClass::Sleep && (even_with_sp || !uses_sp);
+           i.timing != TimingClass::Trap && i.timing != TimingClass::Sleep &&
+           (variant.early_revision ? i.op != Op::Mul : !uses_sp);
 }
 
 /// The cycles from the issue of an FPU operation to its result, where that is more than one. The FPU takes its next
