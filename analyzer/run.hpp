@@ -19,6 +19,8 @@ struct TargetSummary {
     /// The rate when the run stopped.
     Hertz clock;
     sim::CoreModel model = sim::CoreModel::CortexM3;
+
+    bool operator==(const TargetSummary&) const = default;
 };
 
 struct Assumption {
@@ -27,6 +29,8 @@ struct Assumption {
     std::string register_name;
     std::optional<Address> address;
     std::optional<std::uint32_t> value;
+
+    bool operator==(const Assumption&) const = default;
 };
 
 /// A profile with all that it rests on: what is reported, saved and shown.

@@ -20,6 +20,8 @@ struct Segment {
     std::vector<std::uint8_t> bytes;
 
     [[nodiscard]] std::uint64_t end() const { return address + std::uint64_t{bytes.size()}; }
+
+    bool operator==(const Segment&) const = default;
 };
 
 struct SourceLine {
@@ -34,6 +36,8 @@ struct SourceLine {
 struct Module {
     /// Short and unique: "delay.c", or "uart/init.c" where two files share a name.
     std::string name;
+
+    bool operator==(const Module&) const = default;
 };
 
 struct Function {
@@ -47,11 +51,15 @@ struct Function {
     /// Index into `Program::modules`.
     std::uint32_t module = 0;
     std::optional<SourceLine> source;
+
+    bool operator==(const Function&) const = default;
 };
 
 struct LineRow {
     AddressRange range;
     SourceLine source;
+
+    bool operator==(const LineRow&) const = default;
 };
 
 /// A named address that is no function: a variable, a label or a linker symbol.
@@ -59,6 +67,8 @@ struct Symbol {
     std::string name;
     Address address = 0;
     std::uint32_t size = 0;
+
+    bool operator==(const Symbol&) const = default;
 };
 
 /// Code that the compiler copied from another function into the one that holds it.
@@ -66,11 +76,15 @@ struct InlinedCode {
     AddressRange range;
     /// Index into `Program::inlined_functions`: the innermost one, where they nest.
     std::uint32_t function = 0;
+
+    bool operator==(const InlinedCode&) const = default;
 };
 
 struct InlinedFunction {
     std::string name;
     std::optional<SourceLine> source;
+
+    bool operator==(const InlinedFunction&) const = default;
 };
 
 /// Where the members of a named struct lie, for reading a kernel's data.
@@ -78,10 +92,14 @@ struct StructLayout {
     struct Member {
         std::string name;
         std::uint32_t offset = 0;
+
+        bool operator==(const Member&) const = default;
     };
     std::string name;
     std::uint32_t size = 0;
     std::vector<Member> members;
+
+    bool operator==(const StructLayout&) const = default;
 };
 
 /// An address as a person wants to read it. The texts are empty where nothing is known.
@@ -90,6 +108,8 @@ struct Location {
     std::string function;
     std::string file;
     std::uint32_t line = 0;
+
+    bool operator==(const Location&) const = default;
 };
 
 /// All that a firmware file says, whatever its format. Names and paths are valid UTF-8 without control characters.
@@ -130,6 +150,8 @@ struct Program {
     /// The little-endian word that the image holds there.
     [[nodiscard]] std::optional<std::uint32_t> word_at(Address address) const;
     [[nodiscard]] std::optional<std::uint32_t> member_offset(std::string_view type, std::string_view member) const;
+
+    bool operator==(const Program&) const = default;
 };
 
 } // namespace everycycle::analyzer

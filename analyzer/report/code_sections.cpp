@@ -10,9 +10,7 @@
 namespace everycycle::analyzer {
 namespace {
 
-std::string measure_heading(const ReportOptions& options) {
-    return options.measure == Measure::Self ? "Self" : options.measure == Measure::Inclusive ? "Inclusive" : "Elapsed";
-}
+constexpr std::array<std::string_view, 3> measure_names{"self", "inclusive", "elapsed"};
 
 /// Unless all rows are asked for, only those that ran.
 std::vector<const Row*> active_rows(const std::vector<Row>& rows, const ReportOptions& options) {
@@ -23,12 +21,13 @@ std::vector<const Row*> active_rows(const std::vector<Row>& rows, const ReportOp
     return ranked;
 }
 
-Section rows_section(const Run& run, std::vector<const Row*>& rows, const ReportOptions& options, std::string name,
-                     std::string calls) {
-    Section section{.columns = {text_column(std::move(name)), number_column(std::move(calls)),
-                                number_column(measure_heading(options)), number_column("%"), bar_column(1),
-                                number_column("Cycles"), number_column("Min", 3), number_column("Avg", 2),
-                                number_column("Max", 3)},
+Section rows_section(const Run& run, std::vector<const Row*>& rows, const ReportOptions& options,
+                     const std::string& name, std::string calls) {
+    Section section{.title = fmt::format("{}s by {} time (min, avg and max are the cycles of one pass)", name,
+                                         measure_names[static_cast<std::size_t>(options.measure)]),
+                    .columns = {text_column(name), number_column(std::move(calls)), number_column("Time"),
+                                number_column("%"), bar_column(), number_column("Cycles", 3), number_column("Min", 2),
+                                number_column("Avg", 1), number_column("Max", 2)},
                     .note = keep_first(rows, options)};
     for (const Row* row : rows) {
         const Figures& figures = figures_of(*row, options.measure);

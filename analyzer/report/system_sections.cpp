@@ -41,7 +41,8 @@ Cell rate_cell(std::uint64_t count, Seconds time) {
 
 Section tasks_section(const Run& run, const ReportOptions& options) {
     auto tasks = busiest(run.profile.tasks, &Task::running, options);
-    Section section{.columns = {text_column("Task"), number_column("Switches"), number_column("Time"),
+    Section section{.title = "Tasks",
+                    .columns = {text_column("Task"), number_column("Switches"), number_column("Time"),
                                 number_column("%"), bar_column(1), number_column("Longest run"),
                                 number_column("Peak stack")},
                     .note = keep_first(tasks, options)};

@@ -16,8 +16,9 @@ using ColumnKind = TableColumn::Kind;
 
 constexpr std::size_t column_gap = 2;
 constexpr std::size_t bar_width = 12;
+constexpr std::size_t least_bar_width = 6;
 /// Texts shrink to this before a column is given up, and to the other when none is left to give.
-constexpr std::size_t fair_text_width = 26;
+constexpr std::size_t fair_text_width = 24;
 constexpr std::size_t least_text_width = 8;
 
 bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) != 0x80; }
@@ -52,7 +53,7 @@ public:
         }
         while (total(fair_text_width) > limit_ && drop_one()) {
         }
-        std::size_t cap = std::min(limit_, std::ranges::max(widths_));
+        std::size_t cap = std::min(limit_, std::ranges::max(widths_) + fair_text_width);
         while (cap > least_text_width && total(cap) > limit_) {
             --cap;
         }
@@ -65,7 +66,10 @@ public:
 
 private:
     [[nodiscard]] std::size_t capped(std::size_t index, std::size_t cap) const {
-        return columns_[index].kind == ColumnKind::Text ? std::min(widths_[index], cap) : widths_[index];
+        const std::size_t bar_cap = least_bar_width + cap - std::min(cap, fair_text_width);
+        const ColumnKind kind = columns_[index].kind;
+        return kind == ColumnKind::Number ? widths_[index]
+                                          : std::min(widths_[index], kind == ColumnKind::Bar ? bar_cap : cap);
     }
 
     [[nodiscard]] std::size_t total(std::size_t cap) const {

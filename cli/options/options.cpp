@@ -32,6 +32,20 @@ void add_target_options(CLI::App& app, analyzer::SessionOptions& session) {
         ->check(CLI::Validator(CLI::ExistingDirectory).description(""));
 }
 
+std::string suggest_option(const CLI::App& app) {
+    const CLI::App& parsed = app.get_subcommands().empty() ? app : *app.get_subcommands().front();
+    std::vector<std::string> names;
+    for (const CLI::Option* option : parsed.get_options()) {
+        names.push_back(option->get_name());
+    }
+    for (const std::string& extra : parsed.remaining()) {
+        if (extra.starts_with("--")) {
+            return analyzer::did_you_mean(extra, std::vector<std::string_view>(names.begin(), names.end()));
+        }
+    }
+    return "";
+}
+
 } // namespace
 
 CLI::Option* add_run_options(CLI::App& app, RunOptions& options) {
@@ -56,8 +70,8 @@ std::optional<ExitStatus> parse_arguments(CLI::App& app, int argc, const char* c
         app.exit(request);
         return ExitStatus::Success;
     } catch (const CLI::ParseError& error) {
-        fmt::print(stderr, "{}: {}\nRun with --help for the options.\n", app.get_name(),
-                   analyzer::printable(error.what()));
+        fmt::print(stderr, "{}: {}{}\nRun with --help for the options.\n", app.get_name(),
+                   analyzer::printable(error.what()), suggest_option(app));
         return ExitStatus::BadInput;
     }
     return std::nullopt;

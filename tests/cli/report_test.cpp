@@ -55,7 +55,7 @@ TEST(JsonReport, HoldsInterruptsAndSystemFigures) {
     EXPECT_EQ(tick["jitter"], 0);
     const double idle = row_named(report["functions"], "<idle>")["self"]["total"];
     EXPECT_NEAR(report["system"]["cpu_load"], 1 - idle / report["cycles"].get<double>(), 1e-9);
-    EXPECT_EQ(report["system"]["peak_stack_path"][0], "Reset_Handler");
+    EXPECT_EQ(report["system"]["peak_stack_path"][0], "SysTick_Handler");
 }
 
 TEST(TableReport, ShowsTheBusiestFirstWithBarsAndUnits) {
@@ -71,7 +71,8 @@ TEST(TableReport, ShowsWhatIsAskedFor) {
         options.insert(options.end(), {"--until", "finish"});
         return run_counted(options).out;
     };
-    EXPECT_THAT(table({"--inclusive"}), ContainsRegex("Inclusive.*\nReset_Handler .*\nwork [^\n]* 431 .*\nspin"));
+    EXPECT_THAT(table({"--inclusive"}),
+                ContainsRegex("by inclusive time.*\nReset_Handler .*\nwork [^\n]* 431 .*\nspin"));
     EXPECT_THAT(table({"--all"}), HasSubstr("HYPERLINK"));
     EXPECT_THAT(table({"--top", "1"}), AllOf(Not(HasSubstr("\nwork")), HasSubstr("... and 2 more")));
     EXPECT_THAT(table({"--filter", "WOR"}), AllOf(HasSubstr("\nwork"), Not(HasSubstr("\nspin"))));
@@ -125,7 +126,7 @@ TEST(SavedReport, EqualsTheRunsOwnWithoutTheFirmware) {
 TEST(Targets, ListsCoresAndChips) {
     const Outcome targets = everycycle({"targets"});
     EXPECT_EQ(targets.status, 0);
-    EXPECT_THAT(targets.out, AllOf(HasSubstr("\ncortex-m0plus "), HasSubstr("\nstm32f103 ")));
+    EXPECT_THAT(targets.out, AllOf(HasSubstr("\ncortex-m0plus "), HasSubstr("\nstm32f100 ")));
 }
 
 } // namespace

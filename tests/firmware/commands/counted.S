@@ -45,7 +45,7 @@ function spin                       @ 0x22
     .size "=HYPERLINK(<b>,'x')|--", 2
     .ltorg
 
-    .section .rodata
+    .section .rodata, "aR"
     .macro variable name, size
     .type \name, %object
     .size \name, \size
@@ -61,7 +61,7 @@ variable gain, 4
 variable table, 12
     .word 10, 20, 30
 
-    .bss
+    .section .bss.kept, "awR", %nobits
 variable counter, 4
     .space 4
 variable r1, 1

@@ -1,0 +1,79 @@
+#include "analyzer/store/full_run.hpp"
+
+namespace everycycle::analyzer {
+namespace {
+
+Figures figures_from(Cycles base) { return {base, Seconds(base / 8e6), base + 1, base + 2, base + 3, base + 4}; }
+
+Row row_from(RowKind kind, std::string name, Cycles base) {
+    return {.kind = kind,
+            .name = std::move(name),
+            .module = "main.c",
+            .addresses = {0x100, 0x17F},
+            .calls = base,
+            .self = figures_from(base + 10),
+            .inclusive = figures_from(base + 20),
+            .elapsed = figures_from(base + 30),
+            .causes = {{base + 1, 2, 3, 4, 5, 6, 7, 8}},
+            .histogram = {{1, 2, 3}, {64, 65, base}},
+            .slowest_start = base + 40};
+}
+
+Program full_program() {
+    return {.path = "build/pump.elf",
+            .architecture = Architecture::CortexM,
+            .floating = true,
+            .segments = {{0x100, {0x00, 0xBF, 0x00, 0xFF}}, {0xFFFF'FFFF, {1}}},
+            .ram = {{0x2000'0000, 0x2000'03FF}},
+            .vector_table = 0x100,
+            .cpu = "cortex-m4",
+            .uses_fpu = true,
+            .big_endian = true,
+            .functions =
+                {{"'); DROP TABLE run; --", {"_Z1fv", "größe"}, 0x100, {{0x100, 0x11F}, {0x160, 0x17F}}, 1, {{1, 7}}},
+                 {"bare", {}, 0x120, {{0x120, 0x15F}}, 0, {}}},
+            .modules = {{"libc.a"}, {"main.c"}},
+            .symbols = {{"counter", 0x2000'0000, 4}},
+            .files = {"src/pump.h", "src/main.c"},
+            .lines = {{{0x100, 0x103}, {1, 8}}},
+            .inlined = {{{0x102, 0x103}, 0}},
+            .inlined_functions = {{"prime", {{0, 3}}}},
+            .structs = {{"Task", 16, {{"name", 4}}}},
+            .notes = {"a note"}};
+}
+
+Profile full_profile() {
+    using enum Context::Kind;
+    const std::vector<Row> rest{row_from(RowKind::Unspecified, "<unspecified>", 1),
+                                row_from(RowKind::Idle, "<idle>", 2)};
+    const auto rows = [&](std::vector<Row> code) {
+        code.insert(code.end(), rest.begin(), rest.end());
+        return code;
+    };
+    return {.cycles = never,
+            .instructions = 5'000'000'000,
+            .seconds = Seconds(0.1),
+            .functions =
+                rows({row_from(RowKind::Code, "'); DROP TABLE run; --", 100), row_from(RowKind::Code, "bare", 200)}),
+            .modules = rows({row_from(RowKind::Code, "libc.a", 300), row_from(RowKind::Code, "main.c", 400)}),
+            .ranges = rows({row_from(RowKind::Code, "loop", 500)}),
+            .instruction_costs = {{0x100, 9, 4, {{8, 7, 6, 5, 4, 3, 2, 1}}}},
+            .call_paths = {{{}, {Task, 0}, 0, 1, 2, 3}, {0, {Task, 0}, 1, 4, 5, 6}, {{}, {Interrupt, 0}, 1, 7, 8, 9}},
+            .tasks = {{"idle", true, 11, figures_from(600), {72, 1}}},
+            .interrupts = {{"bare", "SysTick", 15, 12, figures_from(700), figures_from(800), figures_from(900)}},
+            .system = {0.25, {{33, 0x102}}, {96, 2}}};
+}
+
+} // namespace
+
+Run full_run() {
+    const Location place{0x102, "bare", "src/main.c", 8};
+    return {.program = std::make_shared<Program>(full_program()),
+            .target = {"stm32f407", "cortex-m4", "estimate", "asked for", Hertz{168'000'000}, sim::CoreModel::CortexM4},
+            .stop = {StopReason::Exit, 0x102, -3, "two\nlines"},
+            .call_stack = {place, {0x140}},
+            .profile = full_profile(),
+            .assumptions = {{"it is ready", place, "RCC.CR", 0x4002'3800, 0x8000'0000}, {"no more is known"}}};
+}
+
+} // namespace everycycle::analyzer

@@ -1,0 +1,107 @@
+#include "analyzer/store/full_run.hpp"
+#include "session.hpp"
+#include "store/store.hpp"
+#include "support/refusal.hpp"
+#include "support/scratch.hpp"
+
+#include <SQLiteCpp/Database.h>
+#include <gmock/gmock.h>
+
+#include <random>
+
+namespace everycycle::analyzer {
+namespace {
+
+using testing::HasSubstr;
+
+void expect_same_run(const Run& found, const Run& expected) {
+    const auto parts = [](const Stop& stop) {
+        return std::tie(stop.reason, stop.address, stop.exit_code, stop.message);
+    };
+    EXPECT_TRUE(*found.program == *expected.program);
+    EXPECT_TRUE(found.target == expected.target);
+    EXPECT_EQ(parts(found.stop), parts(expected.stop));
+    EXPECT_TRUE(found.call_stack == expected.call_stack);
+    EXPECT_TRUE(found.profile == expected.profile);
+    EXPECT_TRUE(found.assumptions == expected.assumptions);
+}
+
+class Store : public testing::Test {
+protected:
+    Store() { save_run(full_run(), path); }
+
+    [[nodiscard]] std::string refusal_after(const std::string& sql) const {
+        save_run(full_run(), path);
+        SQLite::Database(path, SQLite::OPEN_READWRITE).exec(sql);
+        return test::refusal([&] { open_run(path); });
+    }
+
+    test::Scratch scratch;
+    std::string path = scratch.path("run.db");
+};
+
+TEST_F(Store, KeepsEveryField) { expect_same_run(open_run(path), full_run()); }
+
+// A field that the schema lacks shows here even before `full_run` knows it.
+TEST_F(Store, KeepsARealRun) {
+    Session session({.firmware = {test::sample("sensor_pipeline.elf")}, .limit = std::chrono::milliseconds(25)});
+    session.add_range({"start", {0x200, 0x2FF}});
+    session.go();
+    const analyzer::Run run = session.snapshot();
+    save_run(run, path);
+    expect_same_run(open_run(path), run);
+}
+
+// The file was written by the first release. It never changes, and every later release must pass this test.
+TEST_F(Store, OpensFormat1) { expect_same_run(open_run(EVERYCYCLE_TEST_SOURCES "/format-1.db"), full_run()); }
+
+// Run with --gtest_also_run_disabled_tests to make the file of a new format.
+TEST_F(Store, DISABLED_WritesAFixture) {
+    SQLite::Database database(path, SQLite::OPEN_READWRITE);
+    database.exec("PRAGMA page_size = 512; VACUUM INTO 'format-new.db'");
+    expect_same_run(open_run("format-new.db"), full_run());
+}
+
+TEST_F(Store, ReplacesARunWholeThroughALinkAndLeavesNothingElse) {
+    const std::string old = test::content_of(path);
+    std::ifstream reader(path, std::ios::binary);
+    std::filesystem::create_symlink(path, scratch.path("latest.db"));
+    analyzer::Run other = full_run();
+    other.profile.cycles = 1;
+    save_run(other, scratch.path("latest.db"));
+    EXPECT_EQ(open_run(path).profile.cycles, 1);
+    EXPECT_EQ(std::string(std::istreambuf_iterator<char>(reader), {}), old);
+    EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch.path()), {}), 2);
+}
+
+TEST_F(Store, SaysWhyAFileDoesNotOpen) {
+    EXPECT_THAT(refusal_after("PRAGMA user_version = 2"), HasSubstr("newer version"));
+    EXPECT_THAT(refusal_after("DROP TABLE tasks"), HasSubstr("is damaged: no such table: tasks"));
+    EXPECT_THAT(refusal_after("UPDATE functions SET self_total = 1"), HasSubstr("checksum"));
+    EXPECT_THAT(refusal_after("DELETE FROM stop"), HasSubstr("checksum"));
+    EXPECT_THAT(refusal_after("UPDATE stop SET reason = 'bored'"), HasSubstr("column 'reason'"));
+    EXPECT_THAT(refusal_after("UPDATE function_extents SET parent = 9"), HasSubstr("a row is missing"));
+    EXPECT_THAT(refusal_after("DROP TABLE files; CREATE VIEW files AS SELECT 0 id, 'a' path"), HasSubstr("view"));
+    EXPECT_EQ(refusal_after("CREATE TABLE mine (note); CREATE INDEX by_name ON functions (name)"), "(accepted)");
+
+    analyzer::Run looped = full_run();
+    looped.profile.call_paths[1].caller = 1;
+    save_run(looped, path);
+    EXPECT_THAT(test::refusal([&] { open_run(path); }), HasSubstr("refers to a caller"));
+}
+
+TEST_F(Store, NeverMisreadsADamagedFile) {
+    const std::string whole = test::content_of(EVERYCYCLE_TEST_SOURCES "/format-1.db");
+    std::mt19937 random(1);
+    int refused = 0;
+    for (int round = 0; round < 200; ++round) {
+        std::string damaged = round % 10 == 0 ? whole.substr(0, random() % whole.size() + 1) : whole;
+        damaged[random() % damaged.size()] ^= static_cast<char>(1 + random() % 255);
+        scratch.write("run.db", damaged);
+        refused += test::refusal([&] { expect_same_run(open_run(path), full_run()); }) != "(accepted)" ? 1 : 0;
+    }
+    EXPECT_GT(refused, 20);
+}
+
+} // namespace
+} // namespace everycycle::analyzer
