@@ -16,7 +16,7 @@ function(everycycle_test folder)
 endfunction()
 
 everycycle_test(sim/machine everycycle_sim)
-everycycle_test(sim/cortex_m everycycle_sim)
+everycycle_test(sim/cortex_m everycycle_sim everycycle_accuracy)
 everycycle_test(analyzer/program everycycle_analyzer)
 add_subdirectory(firmware/loading)
 add_subdirectory(fuzz)

@@ -23,7 +23,7 @@ constexpr std::array core_kinds{
     CoreKind{"cortex-m0", sim::CoreModel::CortexM0, Architecture::CortexM, "checked on silicon"},
     CoreKind{"cortex-m0plus", sim::CoreModel::CortexM0Plus, Architecture::CortexM, "checked on silicon"},
     CoreKind{"cortex-m3", sim::CoreModel::CortexM3, Architecture::CortexM, "checked on silicon"},
-    CoreKind{"cortex-m4", sim::CoreModel::CortexM4, Architecture::CortexM, "from the manual"},
+    CoreKind{"cortex-m4", sim::CoreModel::CortexM4, Architecture::CortexM, "partly checked on silicon"},
     CoreKind{"cortex-m7", sim::CoreModel::CortexM7, Architecture::CortexM, "estimate"},
     CoreKind{"cortex-m23", sim::CoreModel::CortexM23, Architecture::CortexM, "estimate"},
     CoreKind{"cortex-m33", sim::CoreModel::CortexM33, Architecture::CortexM, "estimate"},

@@ -45,7 +45,10 @@ public:
     [[nodiscard]] bool holds(int halfwords) const { return queued_ >= halfwords; }
     /// A fetch leaves the register for the system bus in this cycle.
     [[nodiscard]] bool claims_system_bus() const { return wait_ > 0 && on_system_bus(); }
-    [[nodiscard]] bool waits_for_flash() const { return wait_ > 0 && memory_->kind == MemoryKind::Flash; }
+    [[nodiscard]] bool reads_slow_flash() const {
+        return memory_->kind == MemoryKind::Flash && waits_.flash().wait_states > 0;
+    }
+    [[nodiscard]] bool waits_for_flash() const { return wait_ > 0 && reads_slow_flash(); }
 
     /// Is there room for another word once `leaving` halfwords have gone? The decoder's own word is never shared.
     [[nodiscard]] bool has_room(int leaving = 0) const {

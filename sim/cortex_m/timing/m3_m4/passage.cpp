@@ -44,7 +44,8 @@ Step Passage::run() {
     } else if (next_.op != Op::FetchFault) {
         follow_branch();
     } else {
-        // An exception return pays for its own refill.
+        // An exception return pays for its own refill, but sees a loaded EXC_RETURN a cycle late.
+        charge(cycles_, Cause::BranchRefill, instruction_.transfers() ? 1 : 0);
         return {.cycles = cycles_};
     }
     return {.cycles = cycles_, .state = saved()};
@@ -80,7 +81,7 @@ void Passage::wait_for_issue() {
     bool was_held = false;
     while (!decoded || (executing_ != 0 && executing_ != overlap) || !fpu_is_ready()) {
         const bool arrived = decoded || queue_.holds(halfwords(instruction_));
-        if (!arrived && queue_.waits_for_flash()) {
+        if (!arrived && queue_.reads_slow_flash()) {
             cause = Cause::FlashWait;
         }
         if (executing_ == 0) {
@@ -206,10 +207,11 @@ void Passage::transfer(Costs& own) {
     const bool same_lane = std::exchange(lane_, lane_of(facts_)) == lane_of(facts_);
     const bool meets_fetches = shares_bus_with_fetches();
     const bool yields = meets_fetches && queue_.claims_system_bus();
-    // A memory that has just been written takes a cycle to turn to reading, for a load or for a fetch.
-    const unsigned turnaround = writing_ > 0 && same_lane && !stores ? 1 : 0;
-    // A store can put out its address while the one before it ends.
-    const unsigned behind_write = writing_ - (writing_ > 0 && stores ? 1 : 0);
+    // A store can put out its address while the one before it ends, and so can a load on the private bus. Memory that
+    // has just been written takes a cycle to turn to reading, for a load or for a fetch.
+    const bool follows_write = stores || (same_lane && facts_.private_bus);
+    const unsigned behind_write = writing_ - (writing_ > 0 && follows_write ? 1 : 0);
+    const unsigned turnaround = writing_ > 0 && same_lane && !follows_write ? 1 : 0;
     const unsigned delay =
         std::max(behind_write, (shared_ > 0 && !same_lane) || yields ? 1U : 0U) + (yields && writing_ > 0 ? 1 : 0);
     const unsigned transfers = words_of(instruction_) + split_transfers(instruction_, facts_);
