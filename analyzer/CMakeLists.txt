@@ -16,3 +16,6 @@ find_package(nlohmann_json REQUIRED)
 find_package(pegtl REQUIRED)
 find_package(SQLiteCpp REQUIRED)
 target_link_libraries(everycycle_analyzer PRIVATE nlohmann_json::nlohmann_json taocpp::pegtl SQLiteCpp)
+
+find_package(pugixml REQUIRED)
+target_link_libraries(everycycle_analyzer PRIVATE pugixml::pugixml)

@@ -28,7 +28,8 @@ BoardOptions board_options(const SessionOptions& options, const Program& program
             .engine = options.engine,
             .host_folder = options.host_folder,
             .strict = options.strict,
-            .stubs = std::move(stubs)};
+            .stubs = std::move(stubs),
+            .svd = options.svd};
 }
 
 } // namespace

@@ -39,3 +39,4 @@ target_compile_definitions(test_cli PRIVATE EVERYCYCLE_PROGRAM="$<TARGET_FILE:ev
 add_dependencies(test_cli everycycle firmware_counted firmware_slower firmware_moods samples)
 everycycle_test(analyzer/session everycycle_analyzer)
 add_subdirectory(firmware/session)
+everycycle_test(analyzer/chips everycycle_analyzer)

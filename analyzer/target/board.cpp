@@ -4,6 +4,7 @@
 #include "report/units.hpp"
 #include "target/catalogue.hpp"
 #include "target/platform.hpp"
+#include "target/svd.hpp"
 
 #include <fmt/format.h>
 
@@ -83,10 +84,18 @@ struct Board::State {
         spec.host_folder = options.host_folder;
         spec.unmodelled.strict = options.strict;
         spec.stubs = options.stubs;
+        if (options.svd && target.architecture != Architecture::CortexM) {
+            throw InputError("--svd is for Cortex-M chips");
+        }
+        if (options.svd) {
+            described = read_svd(read_input_file(*options.svd));
+            described.apply(spec.unmodelled);
+        }
     }
 
     Target target;
     std::string reason;
+    RegisterDescription described;
     // The machine's devices refer to these two, and the platform's own events to the machine's scheduler.
     sim::Terminals terminals;
     std::optional<sim::Machine> machine;
@@ -131,10 +140,14 @@ TargetSummary Board::summary() const {
             .clock = state_->machine->clock().rate()};
 }
 
-std::string Board::register_name(Address address) const { return state_->platform->register_name(address); }
+std::string Board::register_name(Address address) const {
+    const std::string name = state_->platform->register_name(address);
+    return name.empty() ? state_->described.register_name(address) : name;
+}
 
 std::string Board::exception_name(unsigned number) const {
-    const std::string name = state_->platform->exception_name(number);
+    std::string name = state_->platform->exception_name(number);
+    name = name.empty() ? state_->described.exception_name(number) : name;
     return name.empty() ? state_->machine->core().exception_name(number) : name;
 }
 

@@ -19,6 +19,8 @@ struct BoardOptions {
     /// Assume nothing about hardware that is not modelled.
     bool strict = false;
     std::vector<sim::Stub> stubs;
+    /// Names and reset values for the registers that the target does not model.
+    std::optional<std::filesystem::path> svd;
 };
 
 /// A program on its target: a machine that is loaded and reset. What is assumed, a default clock for one, is in

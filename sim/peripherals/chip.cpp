@@ -33,9 +33,10 @@ Block* Chip::find_block(std::string_view name) const {
 }
 
 Block* Chip::block_at(Address address) const {
-    const auto found =
-        std::ranges::find_if(blocks_, [address](const Block* block) { return block->range().contains(address); });
-    return found == blocks_.end() ? nullptr : *found;
+    // A block that lies inside another was added after it.
+    const auto found = std::find_if(blocks_.rbegin(), blocks_.rend(),
+                                    [address](const Block* block) { return block->range().contains(address); });
+    return found == blocks_.rend() ? nullptr : *found;
 }
 
 ClockDomain& Chip::clock(std::string_view name) {

@@ -13,7 +13,7 @@ namespace {
 const Model& read_model(const Settings& setting) {
     std::vector<const Model*> models;
     std::vector<std::string_view> names;
-    for (const std::span<const Model> table : {common_models(), st_models()}) {
+    for (const std::span<const Model> table : {common_models(), st_models(), nordic_models(), nxp_models()}) {
         for (const Model& model : table) {
             models.push_back(&model);
             names.push_back(model.name);
@@ -38,9 +38,17 @@ sim::Site read_site(sim::Chip& chip, const Settings& table, const Target& target
     return site;
 }
 
+bool lies_between_registers(const sim::Block& inner, const sim::Block& outer) {
+    bool between = outer.range().contains(inner.range().first) && outer.range().contains(inner.range().last);
+    for (Address address = inner.range().first; between && address < inner.range().last; address += 4) {
+        between = outer.register_name(address - outer.site().base).empty();
+    }
+    return between;
+}
+
 void check_place(const sim::Chip& chip, const sim::Block& block, const Settings& table) {
     for (const sim::Block* other : chip.blocks()) {
-        if (other->range().overlaps(block.range())) {
+        if (other->range().overlaps(block.range()) && !lies_between_registers(block, *other)) {
             table.fail(fmt::format("overlaps {} at {:#010x}", other->site().name, other->site().base));
         }
     }

@@ -222,6 +222,7 @@ sim::RegisterFile::Config read_register_file(const Settings& table) {
         if (entry.is_table()) {
             added.reset = entry.number_or("reset", 0);
             added.writable = entry.number_or("writable", added.writable);
+            added.cleared_by_one = entry.number_or("cleared_by_one", 0);
         }
     }
     if (file.registers.empty()) {

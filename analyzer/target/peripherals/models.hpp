@@ -22,9 +22,14 @@ struct Model {
     std::unique_ptr<sim::Block> (*make)(const Placement&);
 };
 
+/// For a model that has no keys of its own.
+template <auto make> std::unique_ptr<sim::Block> from_site(const Placement& placement) { return make(placement.site); }
+
 /// One table for each maker.
 std::span<const Model> common_models();
 std::span<const Model> st_models();
+std::span<const Model> nordic_models();
+std::span<const Model> nxp_models();
 
 /// The tables `registers` and `echoes`, for a model whose registers the target file describes.
 sim::RegisterFile::Config read_register_file(const Settings& table);
