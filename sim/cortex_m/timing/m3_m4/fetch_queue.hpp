@@ -74,7 +74,7 @@ public:
         }
     }
 
-    /// Each of these ends a cycle. `data_first` if a data transfer takes the bus that fetches use.
+    /// Each of these ends a cycle. `data_first` if a data transfer keeps fetches from their bus.
     void idle(bool data_first) {
         finish_transfer(data_first);
         flash_.elapse(1);

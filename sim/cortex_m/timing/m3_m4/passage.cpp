@@ -29,8 +29,8 @@ Passage::Passage(const Variant& variant, const MemoryWaits& waits, TimingState s
       before_(std::bit_cast<State>(state.pipeline)), flash_(waits.flash(), state.flash, instruction.address),
       queue_(waits, flash_, static_cast<std::uint16_t>(before_.queue), instruction.address),
       executing_(before_.executing), data_on_bus_(before_.data_on_bus), data_is_late_(before_.data_is_late),
-      writing_(before_.writing), fpu_working_(before_.fpu_working), fpu_result_(before_.fpu_result),
-      lane_(before_.destination) {}
+      just_wrote_(before_.just_wrote), writing_(before_.writing), fpu_working_(before_.fpu_working),
+      fpu_result_(before_.fpu_result), lane_(before_.destination) {}
 
 Step Passage::run() {
     if (!before_.running) {
@@ -51,13 +51,24 @@ Step Passage::run() {
     return {.cycles = cycles_, .state = saved()};
 }
 
-void Passage::end_cycle(bool fetches) {
-    if (fetches) {
-        queue_.fetch(data_has_bus());
+void Passage::end_cycle(bool fetches, std::optional<Address> in_vain) {
+    // Data goes first on the code bus. On the system bus fetches do, but memory must turn from writing first.
+    const bool data_has_bus = data_on_bus_ > 0 && !data_is_late_;
+    const bool data_yields = data_has_bus && queue_.claims_system_bus();
+    const bool fetch_yields = queue_.on_system_bus() ? just_wrote_ : data_has_bus;
+    if (in_vain) {
+        queue_.fetch_in_vain(*in_vain, fetch_yields);
+    } else if (fetches) {
+        queue_.fetch(fetch_yields);
     } else {
-        queue_.idle(data_has_bus());
+        queue_.idle(fetch_yields);
     }
-    count_down();
+    just_wrote_ = data_has_bus && !data_yields && writing_ > data_on_bus_ && queue_.on_system_bus();
+    if (data_yields) {
+        charge(cycles_, Cause::LoadStore, executing_ > 0 ? 1 : 0);
+    } else {
+        count_down();
+    }
 }
 
 void Passage::count_down() {
@@ -111,8 +122,7 @@ void Passage::decode_branch() {
         redirected_ = true;
         end_cycle(true);
     } else {
-        queue_.fetch_in_vain(instruction_.op == Op::B ? instruction_.imm : instruction_.address, data_has_bus());
-        count_down();
+        end_cycle(true, instruction_.op == Op::B ? instruction_.imm : instruction_.address);
     }
 }
 
@@ -206,21 +216,21 @@ void Passage::transfer(Costs& own) {
     const bool stores = instruction_.stores();
     const bool same_lane = std::exchange(lane_, lane_of(facts_)) == lane_of(facts_);
     const bool meets_fetches = shares_bus_with_fetches();
-    const bool yields = meets_fetches && queue_.claims_system_bus();
+
     // A store can put out its address while the one before it ends, and so can a load on the private bus. Memory that
     // has just been written takes a cycle to turn to reading, for a load or for a fetch.
-    const bool follows_write = stores || (same_lane && facts_.private_bus);
+    const bool fetch_turns_memory = just_wrote_ && queue_.claims_system_bus();
+    const bool follows_write = stores || (same_lane && (facts_.private_bus || fetch_turns_memory));
     const unsigned behind_write = writing_ - (writing_ > 0 && follows_write ? 1 : 0);
     const unsigned turnaround = writing_ > 0 && same_lane && !follows_write ? 1 : 0;
-    const unsigned delay =
-        std::max(behind_write, (shared_ > 0 && !same_lane) || yields ? 1U : 0U) + (yields && writing_ > 0 ? 1 : 0);
+    const unsigned delay = std::max(behind_write, shared_ > 0 && !same_lane ? 1U : 0U);
     const unsigned transfers = words_of(instruction_) + split_transfers(instruction_, facts_);
     charge(own, Cause::LoadStore, delay + transfers);
     const unsigned waits = MemoryWaits::add_data_waits(own, flash_, instruction_, facts_);
 
-    address_waited_ = delay > turnaround || yields;
+    address_waited_ = delay > turnaround;
     if (meets_fetches) {
-        data_on_bus_ = lead() + delay + transfers + waits + (stores && queue_.on_system_bus() ? 1 : 0);
+        data_on_bus_ = lead() + delay + transfers + waits;
         data_is_late_ = address_waited_;
     }
     if (stores) {
@@ -293,15 +303,15 @@ TimingState Passage::saved() {
     state.executing = capped(executing_);
     state.data_on_bus = capped(data_on_bus_);
     state.data_is_late = data_is_late_;
+    state.just_wrote = just_wrote_;
     if (executing_ == 1 && !state.folded && queue_.has_room() == queue_.has_room(halfwords(next_))) {
         state.may_stall = 0;
     }
 
     const unsigned still_writing = writing_ - std::min(writing_, executing_);
-    const bool next_minds_write =
-        next_.timing == TimingClass::Barrier || (next_.transfers() && (!next_.stores() || queue_.on_system_bus()));
-    if (still_writing > (next_minds_write ? 0 : 1)) {
-        state.writing = capped(state.executing + still_writing);
+    const bool next_minds_write = next_.timing == TimingClass::Barrier || (next_.transfers() && !next_.stores());
+    if (still_writing > (next_minds_write ? 0 : 1) || (writing_ > 0 && queue_.on_system_bus())) {
+        state.writing = std::min(writing_, capped(state.executing + still_writing));
     }
     if (state.folded) {
         state.destination = static_cast<unsigned>(std::countr_zero<RegSet>(instruction_.writes | reg_bit(pc_reg)));

@@ -18,9 +18,8 @@ private:
     using Costs = ByCause<std::uint16_t>;
 
     // Time
-    void end_cycle(bool fetches);
+    void end_cycle(bool fetches, std::optional<Address> in_vain = {});
     void count_down();
-    [[nodiscard]] bool data_has_bus() const { return data_on_bus_ > 0 && !data_is_late_; }
 
     // Fetch and decode
     void start();
@@ -67,6 +66,7 @@ private:
     unsigned executing_;
     unsigned data_on_bus_;
     bool data_is_late_;
+    bool just_wrote_;
     unsigned writing_;
     unsigned fpu_working_;
     Reg fpu_result_;

@@ -20,6 +20,8 @@ struct State {
     /// Until data leaves the bus that fetches use, and whether it leaves them the first cycle.
     std::uint64_t data_on_bus : 6 = 0;
     std::uint64_t data_is_late : 1 = 0;
+    /// That is the system bus, and it began a write in the cycle before.
+    std::uint64_t just_wrote : 1 = 0;
     /// Until the write buffer is empty.
     std::uint64_t writing : 6 = 0;
 
@@ -45,7 +47,6 @@ struct State {
     /// Until the FPU's result is in the register `fpu_result`.
     std::uint64_t fpu_working : 4 = 0;
     std::uint64_t fpu_result : 5 = 0;
-    std::uint64_t unused : 1 = 0;
 };
 
 } // namespace everycycle::sim::cortex_m::m3_m4
