@@ -64,8 +64,8 @@ inline bool from_sp(Instruction& i, const Fields& f) {
     i.imm *= 4;
     return true;
 }
-inline bool adr(Instruction& i, const Fields& f) {
-    i.imm = literal_base(i) + signed_by(f['b'] == 0, i.wide() ? i.imm : i.imm * 4);
+template <bool Add> bool adr(Instruction& i, const Fields& f) {
+    i.imm = literal_base(i) + signed_by(Add, i.wide() ? i.imm : i.imm * 4);
     return plain(i, f);
 }
 /// A register 15 turns the wide operations into their comparisons, and ORR and ORN into MOV and MVN.

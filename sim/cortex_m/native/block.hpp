@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cortex_m/native/plan.hpp"
+#include "cortex_m/native/register_map.hpp"
 
 #include <deque>
 #include <functional>
@@ -86,6 +86,7 @@ struct Block {
 
     BlockKey key;
     bool hot = false;
+    RegisterMap registers = usual_registers;
     /// An offset into the code buffer.
     std::uint32_t entry = 0;
     /// The most that can pass before its last instruction starts.
@@ -105,6 +106,8 @@ struct Context {
     /// A block that writes events starts only below this.
     TraceEvent* trace_limit = nullptr;
     const std::uint8_t* code = nullptr;
+    /// The host registers of a `RegisterMap`, on the way in and out.
+    std::array<std::uint32_t, usual_registers.size()> resident{};
     std::uint32_t branch_target = 0;
     /// Where the last transfer went, from the start of its window. Only kept while the flash cache needs it.
     std::uint32_t data_offset = 0;

@@ -29,16 +29,16 @@ std::size_t BlockCache::KeyHash::operator()(const BlockKey& key) const {
     return ((key.timing.pipeline * golden) ^ place) * golden >> 32U;
 }
 
-Block& BlockCache::find(const BlockKey& key) {
+Block& BlockCache::find(const BlockKey& key, const RegisterMap& registers) {
     Block*& recent = recent_[KeyHash{}(key) % recent_.size()];
     if (outdated_ || recent == nullptr || recent->key != key) {
         const auto found = index_.find(key);
-        recent = !outdated_ && found != index_.end() ? found->second : &make(key, false);
+        recent = !outdated_ && found != index_.end() ? found->second : &make(key, registers, false);
     }
     return *recent;
 }
 
-Block& BlockCache::make(BlockKey key, bool hot) {
+Block& BlockCache::make(BlockKey key, RegisterMap registers, bool hot) {
     drop_all_if_due();
     Plan plan = planner_.plan(key, hot);
     // Planning may have found code where stores could reach it, perhaps its own.
@@ -46,6 +46,7 @@ Block& BlockCache::make(BlockKey key, bool hot) {
         plan = planner_.plan(key, false);
     }
     Block& block = blocks_.emplace_back();
+    block.registers = plan.hot ? choose_registers(plan, registers) : registers;
     translate(runtime_, habits_, plan, flush_to_zero_, block);
     index_[key] = &block;
     recent_[KeyHash{}(key) % recent_.size()] = &block;
@@ -54,7 +55,7 @@ Block& BlockCache::make(BlockKey key, bool hot) {
 
 Block& BlockCache::follow(Exit& exit, const BlockKey& key) {
     const std::uint64_t generation = generation_;
-    Block& block = find(BlockKey{key});
+    Block& block = find(key, exit.block->registers);
     if (generation == generation_ && exit.jump_end != 0) {
         link(exit, block);
     }
@@ -62,13 +63,16 @@ Block& BlockCache::follow(Exit& exit, const BlockKey& key) {
 }
 
 void BlockCache::link(Exit& exit, Block& block) {
-    runtime_.code().write_jump(exit.jump_end, block.entry);
-    block.linked_from.push_back(&exit);
+    outdated_ |= runtime_.full();
+    if (!outdated_) {
+        runtime_.link(exit, block);
+        block.linked_from.push_back(&exit);
+    }
 }
 
 Block& BlockCache::promote(Block& block) {
     const std::uint64_t generation = generation_;
-    Block& better = make(block.key, true);
+    Block& better = make(block.key, block.registers, true);
     if (generation == generation_) {
         for (Exit* exit : std::exchange(block.linked_from, {})) {
             link(*exit, better);

@@ -13,8 +13,8 @@ class BlockCache {
 public:
     explicit BlockCache(Runtime& runtime) : runtime_(runtime), planner_(runtime.cpu(), code_, habits_) {}
 
-    /// The machine must stand at `key`.
-    Block& find(const BlockKey& key);
+    /// The machine must stand at `key`. A new block takes `registers`, so that neighbours need no moves between them.
+    Block& find(const BlockKey& key, const RegisterMap& registers = usual_registers);
     /// Also makes `exit` jump straight there from now on, if it can.
     Block& follow(Exit& exit, const BlockKey& key);
     /// Replaces a block by one that follows its usual path.
@@ -39,7 +39,7 @@ private:
     struct KeyHash {
         std::size_t operator()(const BlockKey& key) const;
     };
-    Block& make(BlockKey key, bool hot);
+    Block& make(BlockKey key, RegisterMap registers, bool hot);
     bool drop_all_if_due();
     void link(Exit& exit, Block& block);
 

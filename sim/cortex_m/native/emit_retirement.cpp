@@ -94,6 +94,11 @@ void emit_event(Emitter& e, const Retirement& retirement) {
     };
     const Address link = retirement.event == TraceKind::Call ? e.step().instruction.end() : 0;
     e.a.mov(x86::rcx, e.runtime.at(e.runtime.context().trace));
+    // The batch was last read on another core, and a store that waits for its line holds up all that follow.
+    constexpr std::size_t prefetch_distance = 2048;
+    if (e.debt.events % 2 == 0) {
+        e.a.prefetchw(field(prefetch_distance));
+    }
     load_time(e, x86::rax);
     e.a.mov(field(offsetof(TraceEvent, cycle)), x86::rax);
     // Neighbouring fields are written together.

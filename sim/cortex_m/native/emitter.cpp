@@ -3,8 +3,8 @@
 namespace everycycle::sim::cortex_m::native {
 
 Emitter::Emitter(Runtime& host, Block& owner, Habits& habits, const Debt& owed)
-    : runtime(host), a(host.code().begin()), block(owner), debt(owed), flags(host, a, debt.flags), fp(host, a),
-      habits_(habits) {}
+    : runtime(host), a(host.code().begin()), block(owner), debt(owed), flags(host, a, owner.registers, debt.flags),
+      fp(host, a), habits_(habits) {}
 
 void Emitter::finish() {
     for (; !deferred_.empty(); deferred_.pop_front()) {
@@ -25,7 +25,7 @@ void Emitter::begin_step(const PlannedStep& step) {
 }
 
 asmjit::Operand Emitter::value(Reg reg) const {
-    return reg == pc_reg ? asmjit::Operand{imm32(step_->instruction.address + 4)} : runtime.home(reg);
+    return reg == pc_reg ? asmjit::Operand{imm32(step_->instruction.address + 4)} : runtime.home(block.registers, reg);
 }
 
 x86::Gpd Emitter::read(Reg reg, const x86::Gpd& scratch) {

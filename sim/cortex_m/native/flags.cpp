@@ -16,7 +16,7 @@ bool borrows(const FlagRecipe& recipe) { return recipe.kind == Recipe::Sub || re
 asmjit::Operand Flags::operand(FlagOperand operand) const {
     switch (operand.kind) {
     case FlagOperand::Kind::Constant: return asmjit::imm(static_cast<std::int32_t>(operand.value));
-    case FlagOperand::Kind::Register: return runtime_.home(static_cast<Reg>(operand.value));
+    case FlagOperand::Kind::Register: return runtime_.home(registers_, static_cast<Reg>(operand.value));
     default: return runtime_.at(runtime_.context().flag_slots[operand.value]);
     }
 }
@@ -178,7 +178,7 @@ void Flags::before_write(Reg reg) {
         if (recipe.uses(doomed) && !live(flag)) {
             recipe = {};
         } else if (recipe.uses(doomed)) {
-            saved = saved ? saved : keep(runtime_.home(reg));
+            saved = saved ? saved : keep(runtime_.home(registers_, reg));
             recipe.a = recipe.a == doomed ? *saved : recipe.a;
             recipe.b = recipe.b == doomed ? *saved : recipe.b;
         }

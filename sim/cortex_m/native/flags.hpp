@@ -8,8 +8,8 @@ namespace everycycle::sim::cortex_m::native {
 /// scratch register but edx.
 class Flags {
 public:
-    Flags(Runtime& runtime, x86::Assembler& assembler, FlagState& state)
-        : runtime_(runtime), a_(assembler), state_(state) {}
+    Flags(Runtime& runtime, x86::Assembler& assembler, const RegisterMap& registers, FlagState& state)
+        : runtime_(runtime), a_(assembler), registers_(registers), state_(state) {}
 
     /// Gives the host condition under which `condition` holds.
     x86::CondCode test(Condition condition);
@@ -37,6 +37,7 @@ private:
 
     Runtime& runtime_;
     x86::Assembler& a_;
+    const RegisterMap& registers_;
     FlagState& state_;
     /// An exit in the middle of an instruction goes back to this, so its slots must stay.
     FlagState at_start_;

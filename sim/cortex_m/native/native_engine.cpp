@@ -63,7 +63,7 @@ private:
         if (regs_.fpu_ready) {
             rounding.emplace(regs_);
         }
-        Exit& exit = runtime_.enter(block.entry);
+        Exit& exit = runtime_.enter(block);
         rounding.reset();
 
         trace_.commit(static_cast<std::size_t>(context_.trace - room.data()));

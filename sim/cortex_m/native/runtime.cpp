@@ -13,17 +13,9 @@ constexpr std::size_t most_constants = 256;
 constexpr std::size_t reserve_of_code = std::size_t{1} << 20;
 constexpr std::size_t reserve_of_counters = 4096;
 
-/// The guest registers that compilers use most stay in host registers.
-constexpr std::array<std::pair<Reg, x86::Gpd>, 10> resident{{{0, x86::esi},
-                                                             {1, x86::edi},
-                                                             {2, x86::r8d},
-                                                             {3, x86::ebx},
-                                                             {4, x86::r9d},
-                                                             {5, x86::r10d},
-                                                             {6, x86::r11d},
-                                                             {7, x86::r14d},
-                                                             {12, x86::r12d},
-                                                             {sp_reg, x86::r13d}}};
+constexpr std::array resident{x86::esi,  x86::edi,  x86::r8d,  x86::ebx,  x86::r9d,
+                              x86::r10d, x86::r11d, x86::r14d, x86::r12d, x86::r13d};
+static_assert(resident.size() == usual_registers.size());
 constexpr std::array callee_saved{x86::rbx, x86::rbp, x86::r12, x86::r13, x86::r14, x86::r15};
 constexpr std::array caller_saved{x86::rsi, x86::rdi, x86::r8, x86::r9, x86::r10, x86::r11};
 
@@ -45,12 +37,6 @@ Runtime::Runtime(Cpu& cpu)
       landings_(cpu.machine().arena().make_zeroed<std::uint32_t>(most_salts)),
       constants_(cpu.machine().arena().make_zeroed<std::array<std::uint64_t, 2>>(most_constants)) {
     context_.code = code_.at(0);
-    for (Reg reg = 0; reg < pc_reg; ++reg) {
-        homes_[reg] = at(registers_.r[reg]);
-    }
-    for (const auto& [reg, host] : resident) {
-        homes_[reg] = host;
-    }
     emit_gates();
 }
 
@@ -63,14 +49,14 @@ void Runtime::emit_gates() {
     a.mov(x86::rax, x86::rdi);
     a.mov(host_base, asmjit::imm(&registers_));
     a.mov(host_cycles, at(context_.now));
-    for (const auto& [reg, host] : resident) {
-        a.mov(host, at(registers_.r[reg]));
+    for (std::size_t slot = 0; slot < resident.size(); ++slot) {
+        a.mov(resident[slot], at(context_.resident[slot]));
     }
     a.jmp(x86::rax);
 
     leave_ = code_.here();
-    for (const auto& [reg, host] : resident) {
-        a.mov(at(registers_.r[reg]), host);
+    for (std::size_t slot = 0; slot < resident.size(); ++slot) {
+        a.mov(at(context_.resident[slot]), resident[slot]);
     }
     a.mov(at(context_.now), host_cycles);
     pop_all(a, callee_saved);
@@ -90,6 +76,41 @@ void Runtime::emit_gates() {
     code_.end();
     gates_end_ = code_.size();
     enter_ = reinterpret_cast<decltype(enter_)>(reinterpret_cast<std::uintptr_t>(code_.at(enter)));
+}
+
+Exit& Runtime::enter(const Block& block) {
+    std::ranges::transform(block.registers, context_.resident.begin(), [this](Reg reg) { return registers_.r[reg]; });
+    Exit& exit = *enter_(code_.at(block.entry));
+    for (std::size_t slot = 0; slot < resident.size(); ++slot) {
+        registers_.r[exit.block->registers[slot]] = context_.resident[slot];
+    }
+    return exit;
+}
+
+void Runtime::link(const Exit& exit, const Block& block) {
+    const RegisterMap& from = exit.block->registers;
+    if (from == block.registers) {
+        return code_.write_jump(exit.jump_end, block.entry);
+    }
+    code_.write_jump(exit.jump_end, code_.size());
+    x86::Assembler& a = code_.begin();
+    for (std::size_t slot = 0; slot < resident.size(); ++slot) {
+        if (from[slot] != block.registers[slot]) {
+            a.mov(at(registers_.r[from[slot]]), resident[slot]);
+        }
+    }
+    for (std::size_t slot = 0; slot < resident.size(); ++slot) {
+        if (from[slot] != block.registers[slot]) {
+            a.mov(resident[slot], at(registers_.r[block.registers[slot]]));
+        }
+    }
+    a.jmp(code_.address(block.entry));
+    code_.end();
+}
+
+asmjit::Operand Runtime::home(const RegisterMap& map, Reg reg) const {
+    const auto* slot = std::ranges::find(map, reg);
+    return slot == map.end() ? asmjit::Operand{at(registers_.r[reg])} : asmjit::Operand{resident[slot - map.begin()]};
 }
 
 std::int32_t Runtime::displacement(const void* place) const {

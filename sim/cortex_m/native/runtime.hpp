@@ -25,8 +25,10 @@ public:
     Context& context() { return context_; }
     CodeBuffer& code() { return code_; }
 
-    /// Runs from `entry` until an exit that is not linked.
-    Exit& enter(std::uint32_t entry) { return *enter_(code_.at(entry)); }
+    /// Runs from a block's entry until an exit that is not linked.
+    Exit& enter(const Block& block);
+    /// Makes an exit jump straight to a block.
+    void link(const Exit& exit, const Block& block);
     /// Jumped to with the `Exit` in rax.
     [[nodiscard]] asmjit::Imm leave() const { return code_.address(leave_); }
     /// Called with the `Callout` in rax and the cycle in rdx. Keeps the guest's registers, but no xmm register.
@@ -38,7 +40,7 @@ public:
     }
     [[nodiscard]] std::int32_t displacement(const void* place) const;
     /// A guest register's host register, or its place in memory.
-    [[nodiscard]] const asmjit::Operand& home(Reg reg) const { return homes_[reg]; }
+    [[nodiscard]] asmjit::Operand home(const RegisterMap& map, Reg reg) const;
 
     Exit& new_exit() { return exits_.emplace_back(); }
     const Callout& keep(Callout callout) { return callouts_.emplace_back(std::move(callout)); }
@@ -68,7 +70,6 @@ private:
     Registers& registers_;
     Context& context_;
     CodeBuffer code_;
-    std::array<asmjit::Operand, 15> homes_;
 
     Exit* (*enter_)(const void* entry) = nullptr;
     std::uint32_t leave_ = 0;

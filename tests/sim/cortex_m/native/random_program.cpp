@@ -35,7 +35,7 @@ constexpr std::string_view support_code = R"(
     bx lr
     handler next_operands
     mov r0, r9; ldr r1, =operands; subs r0, r1; adds r0, #52; lsls r0, #20
-    lsrs r2, r0, #25; lsls r2, #8; ldr r3, =RAM + 0x8100; adds r2, r3; mov r10, r2; mov sp, r2
+    lsrs r2, r0, #25; lsls r2, #8; ldr r3, =RAM + 0x7400; adds r2, r3; mov r10, r2; mov sp, r2
     lsrs r0, #20; adds r0, r1; mov r9, r0
     ldm r0!, {r1-r3}; mov r8, r1; mov r12, r2; msr APSR_nzcvq, r3
     ldm r0, {r0-r7}
@@ -159,6 +159,9 @@ private:
         const bool moves_sp_a_little = i.n == sp_reg && !i.wide() && i.m == no_reg && i.writes == reg_bit(sp_reg);
         if ((system && i.op != Op::Clrex) || ((i.writes & reserved) != 0 && !moves_sp_a_little)) {
             return false;
+        }
+        if (i.wide() && std::has_single_bit(i.list)) {
+            return false; // UNPREDICTABLE: chips execute it, and Unicorn does not
         }
         const RegSet can_be_aimed = features_.main ? static_cast<RegSet>(~reserved) : 0xFF;
         const bool on_stack = i.n == sp_reg && i.m == no_reg && i.imm < 0x80 && i.imm % 4 == 0;

@@ -30,6 +30,24 @@ Partition random_partition(unsigned seed) {
     return Partition(edges);
 }
 
+/// Runs the loop again, one instruction at a time.
+std::string first_difference(const MachineSpec& machine, const RandomProgram& program, unsigned loop) {
+    Twins twins(machine, {.assembly = program.assembly});
+    twins.start_at(fmt::format("loop_{}", loop));
+    for (int count = 0; count < 20'000 && twins.stop.reason == StopReason::Limit; ++count) {
+        const Address pc = twins.referee.machine.core().pc();
+        std::string before;
+        for (const RegisterValue& reg : twins.referee.machine.core().registers()) {
+            before += fmt::format(" {}={:x}", reg.name, reg.value);
+        }
+        if (const auto result = twins.agree_after(1); !result) {
+            const std::uint32_t bits = std::rotl(twins.referee.word(pc), 16);
+            return fmt::format("Stepping, they part at {:08x}, from{}:\n{}", bits, before, result.message());
+        }
+    }
+    return "Stepping, they agree.";
+}
+
 TEST_P(RandomLoops, AgreeWithUnicorn) {
     constexpr unsigned loops = 24;
     constexpr unsigned hot_loops = 6;
@@ -46,10 +64,11 @@ TEST_P(RandomLoops, AgreeWithUnicorn) {
         for (unsigned loop = 0; loop < loops; ++loop) {
             SCOPED_TRACE(fmt::format("seed {}, loop {}:\n{}", seed, loop, program.bodies[loop]));
             twins.start_at(fmt::format("loop_{}", loop));
-            ASSERT_TRUE(twins.agree_after(5'000, 20));
+            ASSERT_TRUE(twins.agree_after(5'000, 20)) << first_difference(machine, program, loop);
             for (unsigned part = 0; part < (loop < hot_loops ? 25 : 1) && twins.stop.reason == StopReason::Limit;
                  ++part) {
-                ASSERT_TRUE(twins.agree_after(30'000, part % 5 == 4 ? 500 : never));
+                ASSERT_TRUE(twins.agree_after(30'000, part % 5 == 4 ? 500 : never))
+                    << first_difference(machine, program, loop);
             }
             ran_through += twins.stop.reason == StopReason::Limit ? 1 : 0;
         }
