@@ -1,4 +1,5 @@
 include(Firmware.cmake)
+include(mcs51/Firmware.cmake)
 
 set(installed_samples ${CMAKE_INSTALL_DATADIR}/everycycle/samples)
 
@@ -21,6 +22,8 @@ everycycle_sample(dsp_filter "An audio filter and FFT on a Cortex-M4F, with floa
 everycycle_sample(kernel "A heater controller with four tasks on a small pre-emptive kernel" CPU cortex-m3)
 everycycle_sample(motor_control "A speed controller in C++ on a Cortex-M0+, with software floating point"
                   CPU cortex-m0plus CXX_FLAGS -fno-exceptions -fno-rtti)
+
+add_subdirectory(mcs51)
 
 # All the firmware of this folder and those below it, as one target.
 add_custom_target(samples)

@@ -3,6 +3,9 @@
 #include "program/elf/elf.hpp"
 #include "program/elf/linker_map.hpp"
 #include "program/hex.hpp"
+#include "program/mcs51/keil_map.hpp"
+#include "program/mcs51/omf.hpp"
+#include "program/mcs51/sdcc.hpp"
 
 #include <array>
 
@@ -16,6 +19,7 @@ Program read_hex_image(const InputFile& file) { return {.segments = read_intel_h
 std::span<const ImageFormat> image_formats() {
     static constexpr std::array formats{
         ImageFormat{is_elf, read_elf, true},
+        ImageFormat{mcs51::is_omf, mcs51::read_omf, true},
         ImageFormat{is_intel_hex, read_hex_image, false},
     };
     return formats;
@@ -24,12 +28,16 @@ std::span<const ImageFormat> image_formats() {
 std::span<const SymbolFormat> symbol_formats() {
     static constexpr std::array formats{
         SymbolFormat{is_arm_linker_map, read_arm_linker_map},
+        SymbolFormat{mcs51::is_keil_map, mcs51::read_keil_map},
+        SymbolFormat{mcs51::is_sdcc_debug_file, mcs51::read_sdcc_files},
+        SymbolFormat{mcs51::is_sdcc_map, mcs51::read_sdcc_files},
     };
     return formats;
 }
 
 std::span<const std::string_view> symbol_file_extensions() {
-    static constexpr auto extensions = std::to_array<std::string_view>({".elf", ".axf", ".out", "", ".map"});
+    static constexpr auto extensions =
+        std::to_array<std::string_view>({".elf", ".axf", ".out", ".cdb", "", ".omf", ".abs", ".m51", ".map"});
     return extensions;
 }
 

@@ -3,6 +3,7 @@
 #include "machine/error.hpp"
 #include "program/builder.hpp"
 #include "program/formats.hpp"
+#include "program/mcs51/image.hpp"
 #include "program/text.hpp"
 #include "program/vector_table.hpp"
 
@@ -118,6 +119,9 @@ Program with_names(Program image, const InputFile& file) {
     const ImageFormat* format = format_of(image_formats(), file);
     if (format != nullptr && format->has_names) {
         Program described = format->read(file);
+        if (described.architecture == Architecture::Mcs51) {
+            place_mcs51_image(image);
+        }
         if (image.floating && !described.segments.empty()) {
             move_image(image, described.segments.front().address);
         }

@@ -133,6 +133,8 @@ struct Program {
     std::vector<Module> modules;
     /// In address order.
     std::vector<Symbol> symbols;
+    /// SFRs and SFR bits that the file does not tell apart. They serve only to recognise the chip.
+    std::vector<Symbol> register_names;
     /// Source paths as the build recorded them, with forward slashes.
     std::vector<std::string> files;
     /// In address order, without overlaps.

@@ -33,5 +33,6 @@ public:
 };
 
 std::unique_ptr<Platform> make_cortex_m_platform(Program& program);
+std::unique_ptr<Platform> make_mcs51_platform(Program& program);
 
 } // namespace everycycle::analyzer

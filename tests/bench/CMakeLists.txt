@@ -1,7 +1,7 @@
 # What scripts/bench runs. None of it is part of the default build.
 add_custom_target(bench DEPENDS everycycle)
 add_custom_target(bench_firmware)
-add_dependencies(bench bench_firmware firmware_large)
+add_dependencies(bench bench_firmware firmware_large firmware_number_crunch firmware_thermostat)
 
 # Builds firmware/SOURCE.c as samples/bench_NAME.elf. Without contraction, checksums hold for every compiler release.
 function(everycycle_workload name source)

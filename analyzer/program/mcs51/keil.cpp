@@ -1,0 +1,210 @@
+#include "program/mcs51/keil.hpp"
+
+#include "mcs51/address.hpp"
+#include "program/text.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace everycycle::analyzer::mcs51 {
+namespace {
+
+using Label = Outline::Label;
+
+/// C51 puts "_" before a function that takes arguments in registers, and "_?" before a re-entrant one.
+std::string_view without_prefix(std::string_view name, bool may_have_arguments) {
+    return name.substr(
+        name.starts_with("_?") ? 2 : (may_have_arguments && name.size() > 1 && name.starts_with('_') ? 1 : 0));
+}
+
+/// The library's names are in upper case. Those that start with "?" have no C spelling.
+std::string library_spelling(std::string_view name) {
+    const bool in_upper_case = std::ranges::none_of(name, [](char letter) { return letter >= 'a' && letter <= 'z'; });
+    const std::string_view bare = without_prefix(name, name != "_GETKEY");
+    return in_upper_case && !name.starts_with('?') ? lower_case(bare) : std::string{bare};
+}
+
+/// The compiler's own labels, which start no function.
+bool is_made_up(std::string_view name) {
+    return name.starts_with("L?") || name.starts_with("?C0") || name == "_ICE_DUMMY_";
+}
+
+} // namespace
+
+KeilOutline::KeilOutline(Program program) : outline{std::move(program)} { outline.builder.program().big_endian = true; }
+
+void KeilOutline::begin_module(Outline::Unit unit) {
+    end_module();
+    unit_ = outline.units.size();
+    outline.units.push_back(std::move(unit));
+}
+
+void KeilOutline::end_module() {
+    Outline::Unit& unit = module();
+    const bool is_c = std::ranges::any_of(procedures_, &Procedure::has_lines);
+    if (!lines_.empty() && unit_ != 0) {
+        unit.in_library = false;
+        unit.path = unit.path.empty() ? unit.name : unit.path;
+        // A map names only the object file.
+        unit.path +=
+            base_name(normal_path(unit.path)).find('.') != std::string_view::npos ? "" : (is_c ? ".c" : ".a51");
+    }
+    for (const PendingLine& line : lines_) {
+        outline.lines.push_back({line.address, {line.file ? *line.file : outline.builder.file(unit.path), line.line}});
+    }
+    for (Label& label : std::span{outline.labels}.subspan(first_label_)) {
+        label.name = unit.in_library ? library_spelling(label.linker_name)
+                                     : std::string{without_prefix(label.linker_name, lines_.empty())};
+    }
+    label_procedures();
+    first_label_ = outline.labels.size();
+    procedures_.clear();
+    lines_.clear();
+    unit_ = 0;
+    depth_ = 0;
+}
+
+void KeilOutline::label_procedures() {
+    std::map<std::string, std::size_t> by_name;
+    std::map<Address, std::size_t> by_address;
+    for (std::size_t index = first_label_; index < outline.labels.size(); ++index) {
+        by_name.emplace(lower_case(outline.labels[index].linker_name), index);
+        by_address.emplace(outline.labels[index].address, index);
+    }
+    for (const Procedure& procedure : procedures_) {
+        std::optional<std::size_t> index;
+        if (const auto named = by_name.find(lower_case(procedure.name)); named != by_name.end()) {
+            index = named->second;
+        } else if (const auto placed = by_address.find(procedure.address.value_or(0)); placed != by_address.end()) {
+            index = placed->second;
+        } else if (procedure.address && !procedure.name.empty()) {
+            index = outline.labels.size();
+            outline.labels.push_back({.linker_name = procedure.name, .address = *procedure.address, .unit = unit_});
+        }
+        if (index) {
+            Label& label = outline.labels[*index];
+            label.kind = Label::Kind::Procedure;
+            label.name = without_prefix(label.linker_name, procedure.has_parameters || !procedure.has_lines);
+        }
+    }
+}
+
+void KeilOutline::begin_procedure(std::string_view name, std::optional<Address> address) {
+    procedures_.push_back({std::string{name}, address});
+    depth_ = 1;
+}
+
+void KeilOutline::end_block() { depth_ -= depth_ > 0 ? 1 : 0; }
+
+void KeilOutline::add_symbol(std::string_view name, Address address, bool is_public, std::uint32_t size) {
+    const bool is_code = sim::mcs51::is_code(address);
+    if (name.empty() || is_made_up(name)) {
+        return;
+    }
+    if (in_procedure() && !procedures_.empty()) {
+        // Locals share their addresses with those of other functions, so they get no symbol.
+        procedures_.back().has_parameters |= depth_ == 1 && !is_code;
+    } else if (is_code && size == 0) {
+        outline.labels.push_back({.linker_name = std::string{name},
+                                  .address = address,
+                                  .unit = unit_,
+                                  .kind = is_public ? Label::Kind::Public : Label::Kind::Local});
+    } else {
+        outline.builder.add_symbol({std::string{name}, address, size});
+    }
+}
+
+void KeilOutline::add_line(Address address, std::uint32_t line, std::optional<std::uint32_t> file) {
+    lines_.push_back({address, line, file});
+    if (in_procedure() && !procedures_.empty()) {
+        procedures_.back().has_lines = true;
+    }
+}
+
+void KeilOutline::add_segment(std::string_view name, AddressRange range) {
+    // The assembler calls an absolute segment ?CO?module?n, whatever it holds.
+    const bool holds_constants = (name.starts_with("?CO?") && std::ranges::count(name, '?') == 2) ||
+                                 name == "?C_INITSEG" || name.ends_with("_CONST");
+    lists_segments_ = true;
+    const bool is_vector = range.size() <= 3 && !name.starts_with("?PR?");
+    if (!holds_constants) {
+        outline.blocks.push_back({range, std::string{is_vector ? "" : name}});
+    }
+}
+
+void KeilOutline::add_code(AddressRange range) {
+    const bool is_procedure = in_procedure() && !procedures_.empty();
+    if (is_procedure && !procedures_.back().address) {
+        procedures_.back().address = range.first;
+    }
+    // What a C file holds outside its procedures is constants and vectors.
+    if (!is_procedure && lower_case(module().path).ends_with(".c")) {
+        return;
+    }
+    const bool continues = !outline.blocks.empty() && outline.blocks.back().unit == unit_ &&
+                           outline.blocks.back().range.last + 1 == range.first &&
+                           !(is_procedure && procedures_.back().address == range.first);
+    if (continues) {
+        outline.blocks.back().range.last = range.last;
+    } else {
+        outline.blocks.push_back({.range = range, .unit = unit_});
+    }
+}
+
+/// The linker writes some library code, such as the part of the start-up that fills variables, outside any module.
+void KeilOutline::adopt_stray_code() {
+    std::ranges::sort(outline.blocks, {}, &Outline::Block::range);
+    std::set<Address> procedures;
+    for (const Label& label : outline.labels) {
+        if (label.kind == Label::Kind::Procedure) {
+            procedures.insert(label.address);
+        }
+    }
+    std::vector<Outline::Block> joined;
+    for (const Outline::Block& block : outline.blocks) {
+        if (block.unit == 0 && !joined.empty() && joined.back().range.last + 1 == block.range.first &&
+            !procedures.contains(joined.back().range.first)) {
+            joined.back().range.last = block.range.last;
+        } else {
+            joined.push_back(block);
+        }
+    }
+    outline.blocks = std::move(joined);
+}
+
+Program KeilOutline::finish() && {
+    end_module();
+    if (!lists_segments_) {
+        adopt_stray_code();
+    }
+    return std::move(outline).finish();
+}
+
+std::optional<Address> from_lx51_address(std::uint32_t address, bool is_direct) {
+    const std::uint16_t offset = sim::mcs51::offset_of(address);
+    const std::uint32_t space = address >> 16;
+    if (address <= 0xFF) {
+        return is_direct ? sim::mcs51::direct_address(offset) : sim::mcs51::idata_address(offset);
+    }
+    if (space == 0x100 || space == 0x200) {
+        return space == 0x100 ? sim::mcs51::code_address(offset) : sim::mcs51::xdata_address(offset);
+    }
+    const Address banked = address & 0xFF'FFFF;
+    return sim::mcs51::bank_space.contains(banked) ? std::optional{banked} : std::nullopt;
+}
+
+std::optional<Address> from_bit_of_byte(std::uint32_t byte, unsigned bit) {
+    const bool in_ram = byte >= 0x20 && byte < 0x30;
+    if (bit > 7 || !(in_ram || (byte >= 0x80 && byte <= 0xFF && byte % 8 == 0))) {
+        return std::nullopt;
+    }
+    return sim::mcs51::bit_address(static_cast<std::uint8_t>((in_ram ? (byte - 0x20) * 8 : byte) + bit));
+}
+
+std::uint32_t size_of_keil_type(unsigned type) {
+    constexpr std::array<std::uint8_t, 13> sizes{0, 1, 1, 1, 2, 2, 4, 4, 0, 0, 0, 0, 4};
+    return type < sizes.size() ? sizes[type] : 0;
+}
+
+} // namespace everycycle::analyzer::mcs51

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "program/file.hpp"
+#include "program/program.hpp"
+
+namespace everycycle::analyzer::mcs51 {
+
+/// SDCC's .cdb, which describes the program's own C files, or its .map, which names the library's routines too.
+bool is_sdcc_debug_file(std::string_view content);
+bool is_sdcc_map(std::string_view content);
+/// Reads either, together with the other if it lies beside it.
+void read_sdcc_files(const InputFile& file, Program& program);
+
+} // namespace everycycle::analyzer::mcs51

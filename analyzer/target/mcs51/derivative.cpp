@@ -1,0 +1,235 @@
+#include "target/mcs51/derivative.hpp"
+
+#include "mcs51/disassembler.hpp"
+#include "mcs51/encoding.hpp"
+#include "program/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace everycycle::analyzer {
+namespace {
+
+namespace mcs51 = sim::mcs51;
+using mcs51::Bits;
+using mcs51::Formula;
+
+std::uint8_t byte_of(const Settings& setting) { return static_cast<std::uint8_t>(setting.number(0, 0xFF)); }
+
+mcs51::SfrSpec read_sfr(const Settings& entry, bool is_port) {
+    mcs51::SfrSpec sfr{
+        .name = entry.key(), .sfr = byte_of(entry.is_table() ? entry.at("address") : entry), .is_port = is_port};
+    sfr.reset_value = is_port ? 0xFF : 0;
+    if (entry.is_table()) {
+        sfr.reset_value = static_cast<std::uint8_t>(entry.number_or("reset", sfr.reset_value, 0, 0xFF));
+        std::ranges::transform(entry.items("pages"), std::back_inserter(sfr.pages), byte_of);
+    }
+    if (!sfr.pages.empty()) {
+        sfr.sfr |= sfr.pages.front() << 8;
+    }
+    return sfr;
+}
+
+/// Sets the cycles of all forms of a mnemonic, or of those that a table names by their operands.
+void read_cycles(const Settings& entry, mcs51::Spec& spec) {
+    bool known = false;
+    for (std::size_t row = 0; row < mcs51::forms.size(); ++row) {
+        if (mcs51::mnemonic(mcs51::forms[row].operation) == entry.key()) {
+            known = true;
+            if (const Settings* cycles = entry.is_table() ? entry.find(operand_names(mcs51::forms[row])) : &entry) {
+                spec.cycles[row] = static_cast<std::uint8_t>(cycles->number(1, 100));
+            }
+        }
+    }
+    if (!known) {
+        entry.fail("there is no such instruction");
+    }
+}
+
+class DerivativeReader {
+public:
+    explicit DerivativeReader(const Target& target) : table_(target.settings.at("mcs51")) {
+        names_.emplace("clock", target.spec.clock.value);
+        names_.emplace("crystal", target.crystal.value_or(target.spec.clock).value);
+    }
+
+    mcs51::Spec read() && {
+        read_sfrs("ports");
+        read_sfrs("sfrs");
+        for (const Settings& signal : table_.entries("signals")) {
+            resolve(signal.key());
+        }
+        read_core();
+        for (const Settings& entry : table_.entries("cycles")) {
+            read_cycles(entry, spec_);
+        }
+        read_each("counters", spec_.counters, &DerivativeReader::counter);
+        read_each("edges", spec_.edges, &DerivativeReader::edge);
+        read_each("wires", spec_.wires, &DerivativeReader::wire);
+        read_each("uarts", spec_.uarts, &DerivativeReader::uart);
+        read_each("interrupts", spec_.interrupts, &DerivativeReader::interrupt);
+        if (spec_.reset_rate() == 0) {
+            table_.fail("the clock gives less than one cycle in a second");
+        }
+        return std::move(spec_);
+    }
+
+private:
+    void read_sfrs(std::string_view key) {
+        for (const Settings& entry : table_.entries(key)) {
+            const mcs51::SfrSpec sfr = read_sfr(entry, key == "ports");
+            if (const auto other = std::ranges::find(spec_.sfrs, sfr.sfr, &mcs51::SfrSpec::sfr);
+                other != spec_.sfrs.end()) {
+                entry.fail(fmt::format("{} has that address already", other->name));
+            }
+            names_.insert_or_assign(sfr.name, Formula{Bits{sfr.sfr}});
+            spec_.sfrs.push_back(sfr);
+        }
+    }
+
+    void read_core() {
+        spec_.clocks_per_cycle = table_.at("clocks_per_cycle").number(1, 12);
+        spec_.taken_cycles = static_cast<std::uint8_t>(table_.number_or("taken_cycles", 0, 0, 100));
+        spec_.movx_stretch = formula_or(table_, "movx_stretch", 0);
+        spec_.clock = formula_or(table_, "system_clock", resolve("clock"));
+        spec_.resets = formula_or(table_, "resets", 0);
+        spec_.xdata_page = formula_or(table_, "xdata_page", 0);
+        spec_.data_pointer = formula_or(table_, "data_pointer", 0);
+        spec_.stacks_pages = formula_or(table_, "stacks_pages", 0);
+        if (const Settings* address = table_.find("second_data_pointer")) {
+            spec_.second_data_pointer = static_cast<std::uint8_t>(address->number(0x80, 0xFE));
+        }
+        if (const Settings* bank = table_.find("code_bank")) {
+            spec_.code_bank = formula(*bank);
+        }
+        if (const Settings* bank = table_.find("constant_bank")) {
+            spec_.constant_bank = formula(*bank);
+        }
+        if (const std::optional<Bits> page = optional_bits(table_, "sfr_page")) {
+            spec_.page_register = page->sfr;
+        }
+    }
+
+    template <typename Part>
+    void read_each(std::string_view key, std::vector<Part>& parts,
+                   Part (DerivativeReader::*read_one)(const Settings&)) {
+        for (const Settings& entry : table_.entries(key)) {
+            parts.push_back((this->*read_one)(entry));
+        }
+    }
+
+    mcs51::CounterSpec counter(const Settings& table) {
+        mcs51::CounterSpec counter{.runs = formula(table.at("runs")),
+                                   .prescaler = formula(table.at("prescaler")),
+                                   .input = formula_or(table, "input", 1),
+                                   .count = bit_list(table.at("count").items()),
+                                   .reload = bit_list(table.items("reload")),
+                                   .hidden_reload = table.flag_or("hidden_reload", false),
+                                   .down = formula_or(table, "down", 0),
+                                   .flag = optional_bits(table, "flag"),
+                                   .sets_flag = formula_or(table, "sets_flag", 1)};
+        const auto is_number = [](const std::vector<Bits>& parts) {
+            return parts.size() <= 2 && std::ranges::all_of(parts, [](Bits part) { return (part.mask & 1) != 0; });
+        };
+        if (counter.count.empty() || !is_number(counter.count) || !is_number(counter.reload)) {
+            table.fail("a count or a reload value is one or two SFRs, each from its bit 0");
+        }
+        return counter;
+    }
+
+    mcs51::EdgeSpec edge(const Settings& table) {
+        mcs51::EdgeSpec edge{formula(table.at("input")), formula_or(table, "enabled", 1), optional_bits(table, "flag"),
+                             bit_list(table.items("from")), bit_list(table.items("to"))};
+        if (edge.from.size() != edge.to.size()) {
+            table.fail("'from' and 'to' must be equally long");
+        }
+        return edge;
+    }
+
+    mcs51::WireSpec wire(const Settings& table) { return {bits(table.at("bits")), formula(table.at("value"))}; }
+
+    mcs51::UartSpec uart(const Settings& table) {
+        return {printable(table.key()), bits(table.at("control")).sfr, bits(table.at("data")).sfr,
+                formula(table.at("bit_clocks")), formula_or(table, "frame_bits", 10)};
+    }
+
+    mcs51::InterruptSpec interrupt(const Settings& table) {
+        return {printable(table.key()),
+                byte_of(table.at("number")),
+                formula(table.at("request")),
+                formula(table.at("enabled")),
+                formula_or(table, "priority", 0),
+                optional_bits(table, "clears"),
+                static_cast<std::uint8_t>(table.number_or("page", 0, 0, 0xFF))};
+    }
+
+    Formula resolve(std::string_view name) {
+        if (const auto known = names_.find(name); known != names_.end()) {
+            return known->second;
+        }
+        const std::span<const Settings> signals = table_.entries("signals");
+        const auto signal = std::ranges::find(signals, name, &Settings::key);
+        if (signal == signals.end()) {
+            std::vector<std::string_view> candidates;
+            std::ranges::transform(names_, std::back_inserter(candidates),
+                                   [](const auto& each) { return std::string_view{each.first}; });
+            throw mcs51::FormulaError(
+                fmt::format("'{}' is no SFR and no signal{}", name, did_you_mean(name, candidates)));
+        }
+        constexpr unsigned max_nesting = 16;
+        if (++nesting_ > max_nesting) {
+            throw mcs51::FormulaError(
+                fmt::format("'{}' is defined by itself, or by signals more than {} deep", name, max_nesting));
+        }
+        const Formula meaning = formula(*signal);
+        --nesting_;
+        return names_.emplace(name, meaning).first->second;
+    }
+
+    Formula formula(const Settings& setting) {
+        if (!setting.is_text()) {
+            return setting.number();
+        }
+        try {
+            return Formula::parse(setting.text(), [this](std::string_view name) { return resolve(name); });
+        } catch (const mcs51::FormulaError& error) {
+            setting.fail(error.what());
+        }
+    }
+
+    Formula formula_or(const Settings& table, std::string_view key, const Formula& otherwise) {
+        const Settings* setting = table.find(key);
+        return setting != nullptr ? formula(*setting) : otherwise;
+    }
+
+    Bits bits(const Settings& setting) {
+        const Formula named = formula(setting);
+        if (!named.is_bits()) {
+            setting.fail("expected an SFR or some of its bits, such as \"TCON[5]\"");
+        }
+        return named.inputs().front();
+    }
+
+    std::optional<Bits> optional_bits(const Settings& table, std::string_view key) {
+        const Settings* setting = table.find(key);
+        return setting != nullptr ? std::optional{bits(*setting)} : std::nullopt;
+    }
+
+    std::vector<Bits> bit_list(std::span<const Settings> items) {
+        std::vector<Bits> list;
+        std::ranges::transform(items, std::back_inserter(list), [this](const Settings& item) { return bits(item); });
+        return list;
+    }
+
+    const Settings& table_;
+    mcs51::Spec spec_;
+    std::map<std::string, Formula, std::less<>> names_;
+    unsigned nesting_ = 0;
+};
+
+} // namespace
+
+sim::mcs51::Spec read_mcs51_derivative(const Target& target) { return DerivativeReader{target}.read(); }
+
+} // namespace everycycle::analyzer

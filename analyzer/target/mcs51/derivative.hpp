@@ -1,0 +1,11 @@
+#pragma once
+
+#include "mcs51/spec.hpp"
+#include "target/target.hpp"
+
+namespace everycycle::analyzer {
+
+/// Reads a target's `[mcs51]` table. In its formulas, `clock` and `crystal` are the target's. Throws InputError.
+sim::mcs51::Spec read_mcs51_derivative(const Target& target);
+
+} // namespace everycycle::analyzer

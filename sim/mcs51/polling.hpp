@@ -1,0 +1,58 @@
+#pragma once
+
+#include "mcs51/processor.hpp"
+#include "mcs51/wait_loop.hpp"
+#include "unmodelled/wait.hpp"
+
+#include <unordered_map>
+
+namespace everycycle::sim::mcs51 {
+
+/// Knows what the firmware waits for, and ends its waits for hardware that is not modelled.
+class Polling {
+public:
+    Polling(Machine& machine, Processor& processor) : machine_(machine), processor_(processor) {}
+
+    void reset();
+    /// Call before the present instruction reads its SFR. If that is not modelled and the firmware waits on it, it
+    /// gets the value that lets the firmware go on.
+    void before_read();
+
+    /// Call at the start of a loop that only waits. True if it waited for a device in external memory, which has
+    /// now been given a value or has stalled the machine.
+    bool end_wait(std::span<const WaitLoop::Step> pass);
+    /// Why the run ends, if nothing can end the last such loop.
+    [[nodiscard]] Stop endless_wait() const;
+    [[nodiscard]] std::string awaited_input() const;
+
+private:
+    /// An instruction that reads an unmodelled SFR.
+    struct Site {
+        std::uint8_t value = 0;
+        /// How often in a row it has read that value.
+        unsigned reads = 0;
+        /// The bits that ended its last wait.
+        std::uint8_t mask = 0;
+        std::uint8_t bits = 0;
+    };
+
+    /// For a loop through the present instruction.
+    [[nodiscard]] std::optional<std::uint8_t> value_that_ends(const Wait& wait) const;
+    void note_pin_read(const Slot& slot, const Register& port);
+    bool end_external_wait();
+    [[nodiscard]] bool is_input(const Register& sfr, const Slot& reader) const;
+
+    Machine& machine_;
+    Processor& processor_;
+    std::unordered_map<Address, Site> sites_;
+    /// The instruction that last read pins, and how often in a row it has been that one.
+    Address pin_reader_ = 0;
+    unsigned pin_reads_ = 0;
+    /// What the last loop read.
+    const Register* input_ = nullptr;
+    std::optional<Wait> unmodelled_;
+    /// The last loop whose reads of external memory were looked into in vain.
+    std::optional<Address> own_variable_wait_;
+};
+
+} // namespace everycycle::sim::mcs51

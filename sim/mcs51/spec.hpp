@@ -1,0 +1,125 @@
+#pragma once
+
+#include "mcs51/formula.hpp"
+#include "mcs51/instruction.hpp"
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace everycycle::sim::mcs51 {
+
+/// An SFR that is modelled.
+struct SfrSpec {
+    std::string name;
+    Sfr sfr = 0;
+    std::uint8_t reset_value = 0;
+    /// The pages on which it appears; empty for all.
+    std::vector<std::uint8_t> pages;
+    /// It is the latch of eight pins with weak pull-ups. A formula that names it sees the pins.
+    bool is_port = false;
+};
+
+/// A timer in one of its modes.
+struct CounterSpec {
+    Formula runs;
+    /// Clocks for each count, or 0 to count the falling edges of `input`.
+    Formula prescaler;
+    Formula input;
+    /// One or two, the low one first. Each starts at bit 0.
+    std::vector<Bits> count;
+    /// What an overflow loads; empty for zero.
+    std::vector<Bits> reload;
+    /// The reload registers hide behind the count's: a write reaches them, and the count too only while it stands.
+    bool hidden_reload = false;
+    /// Counts down to the reload value, then starts again from the top.
+    Formula down;
+    std::optional<Bits> flag;
+    /// An overflow sets the flag only while this holds.
+    Formula sets_flag{1};
+};
+
+/// What happens on a falling edge of `input`, while `enabled`.
+struct EdgeSpec {
+    Formula input;
+    Formula enabled{1};
+    std::optional<Bits> flag;
+    /// SFRs to copy, pair by pair.
+    std::vector<Bits> from;
+    std::vector<Bits> to;
+};
+
+/// Bits that hardware keeps equal to a formula.
+struct WireSpec {
+    Bits bits;
+    Formula value;
+};
+
+struct UartSpec {
+    std::string name;
+    /// Laid out like SCON and SBUF.
+    Sfr control = 0;
+    Sfr data = 0;
+    /// Clocks for each bit, or 0 while the baud rate generator stands.
+    Formula bit_clocks;
+    /// From the start bit through the stop bit.
+    Formula frame_bits{10};
+};
+
+struct InterruptSpec {
+    std::string name;
+    /// Its vector is at 8 * number + 3. Among equal priorities the lowest number wins.
+    std::uint8_t number = 0;
+    Formula request;
+    Formula enabled;
+    Formula priority;
+    /// The flag that hardware clears on entry.
+    std::optional<Bits> clears;
+    /// The SFR page that the handler starts on.
+    std::uint8_t page = 0;
+};
+
+/// One derivative of the 8051.
+struct Spec {
+    Spec();
+
+    unsigned clocks_per_cycle = 12;
+    /// By row of `forms`; the classic core's unless changed.
+    std::array<std::uint8_t, form_count> cycles{};
+    /// What a conditional branch costs more when it is taken, and a MOVX at all times.
+    std::uint8_t taken_cycles = 0;
+    Formula movx_stretch;
+    /// Clocks in a second.
+    Formula clock;
+    /// The chip resets itself when this comes to hold.
+    Formula resets;
+
+    /// The high byte of the address of MOVX @Ri.
+    Formula xdata_page;
+    /// Which of two data pointers is in use.
+    Formula data_pointer;
+    /// The address of the second one's low byte. Without it, DPL and DPH show the one in use.
+    std::optional<std::uint8_t> second_data_pointer;
+    /// The banks that instructions and MOVC read.
+    std::optional<Formula> code_bank;
+    std::optional<Formula> constant_bank;
+    /// For a board that switches banks itself: the routines in common code that do it, and the bank of each.
+    std::map<std::uint16_t, unsigned> bank_switches;
+
+    std::optional<Sfr> page_register;
+    /// While this holds, an interrupt selects its own SFR page, and RETI the former one.
+    Formula stacks_pages;
+
+    std::vector<SfrSpec> sfrs;
+    std::vector<CounterSpec> counters;
+    std::vector<EdgeSpec> edges;
+    std::vector<WireSpec> wires;
+    std::vector<UartSpec> uarts;
+    std::vector<InterruptSpec> interrupts;
+
+    /// Cycles in a second after a reset.
+    [[nodiscard]] std::uint64_t reset_rate() const;
+};
+
+} // namespace everycycle::sim::mcs51
