@@ -17,7 +17,6 @@ endfunction()
 
 everycycle_test(sim/machine everycycle_sim)
 everycycle_test(sim/cortex_m everycycle_sim everycycle_accuracy)
-everycycle_test(sim/cortex_m everycycle_sim)
 everycycle_test(sim/mcs51 everycycle_analyzer)
 add_dependencies(test_sim_mcs51 firmware_thermostat firmware_number_crunch)
 everycycle_test(analyzer/program everycycle_analyzer)
