@@ -18,6 +18,8 @@ inline Seconds cycle_time(Cycles total, Seconds time) {
     return total == 0 ? Seconds{0} : time / static_cast<double>(total);
 }
 
+inline Cycles cycles_awake(const Profile& profile) { return profile.cycles - profile.functions.back().self.total; }
+
 /// The costs of those instructions in the range that have run.
 inline std::span<const InstructionCost> costs_within(const Profile& profile, AddressRange range) {
     const std::vector<InstructionCost>& costs = profile.instruction_costs;
