@@ -28,6 +28,13 @@ add_subdirectory(accuracy)
 everycycle_test(analyzer/profile everycycle_analyzer)
 add_subdirectory(bench)
 
+if(EVERYCYCLE_GUI)
+  find_package(Qt6 REQUIRED COMPONENTS Widgets Test)
+  add_subdirectory(firmware/window)
+  everycycle_test(gui everycycle_gui Qt6::Test)
+  add_dependencies(test_gui samples firmware_counted firmware_moods firmware_echo firmware_relocated)
+endif()
+
 add_subdirectory(firmware/commands)
 everycycle_test(analyzer/command everycycle_analyzer)
 add_dependencies(test_analyzer_command firmware_counted firmware_moods)

@@ -1,0 +1,90 @@
+#pragma once
+
+#include "models/columns.hpp"
+#include "program/lookup.hpp"
+#include "simulation.hpp"
+#include "views/measure.hpp"
+#include "widgets/choice.hpp"
+
+namespace everycycle::gui {
+
+using ProfilePtr = std::shared_ptr<const analyzer::Profile>;
+
+enum class Grouping : std::uint8_t { Modules, Functions, Ranges };
+
+[[nodiscard]] const std::vector<analyzer::Row>& rows_of(const analyzer::Profile& profile, Grouping grouping);
+
+/// A row of the profile.
+struct Selection {
+    Grouping grouping = Grouping::Functions;
+    std::size_t row = 0;
+
+    bool operator==(const Selection&) const = default;
+};
+
+/// What all the pages of a window share: the simulation, its latest snapshot, the selection and the choice of units.
+/// Pages know this, and nothing of each other.
+class Workspace : public QObject {
+    Q_OBJECT
+
+public:
+    Workspace();
+
+    [[nodiscard]] Simulation& simulation() { return simulation_; }
+
+    [[nodiscard]] bool loaded() const { return snapshot_ != nullptr; }
+    /// Firmware is open, rather than nothing or a saved run.
+    [[nodiscard]] bool live() const { return loaded() && snapshot_->state != Snapshot::State::Saved; }
+    [[nodiscard]] bool running() const { return loaded() && snapshot_->state == Snapshot::State::Running; }
+
+    // These need something to be loaded.
+    [[nodiscard]] const SnapshotPtr& snapshot() const { return snapshot_; }
+    [[nodiscard]] ProfilePtr profile() const;
+    [[nodiscard]] const analyzer::Program& program() const { return *snapshot_->run.program; }
+    [[nodiscard]] const analyzer::Lookup& lookup() const { return *lookup_; }
+    [[nodiscard]] std::string address_text(Address address) const;
+
+    [[nodiscard]] Choice& measure_choice() { return measure_; }
+    [[nodiscard]] Choice& unit_choice() { return unit_; }
+    [[nodiscard]] Choice& step_choice() { return step_size_; }
+    [[nodiscard]] analyzer::Measure measure() const { return measure_.value<analyzer::Measure>(); }
+    [[nodiscard]] Unit unit() const { return unit_.value<Unit>(); }
+
+    [[nodiscard]] std::optional<Selection> selection() const { return selection_; }
+    /// Index into `Profile::functions`.
+    [[nodiscard]] std::optional<std::uint32_t> selected_function() const;
+    void select(std::optional<Selection> selection);
+    void select_function(std::size_t index) { select(Selection{Grouping::Functions, index}); }
+    void select_function_at(Address address);
+
+    /// Both bring the source to the front.
+    void go_to(Address address) { emit code_requested(address); }
+    void go_to_function(std::size_t index);
+
+    /// Executes a command such as `G` or `T` in its turn, with the chosen size of step.
+    void command(const std::string& text);
+    /// Clears the breakpoints at these addresses, or sets one at the first if there are none.
+    void toggle_breakpoint(std::vector<Address> addresses);
+
+signals:
+    void opened();
+    /// There is a new snapshot, or figures are to be shown in another way.
+    void changed();
+    void selection_changed();
+    void range_defined();
+    void code_requested(Address address);
+
+private:
+    void open(const SnapshotPtr& snapshot);
+    void update(const SnapshotPtr& snapshot);
+
+    Simulation simulation_;
+    SnapshotPtr snapshot_;
+    std::optional<analyzer::Lookup> lookup_;
+    std::optional<Selection> selection_;
+    Choice measure_;
+    Choice unit_;
+    Choice step_size_;
+};
+
+} // namespace everycycle::gui
