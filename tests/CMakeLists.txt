@@ -50,3 +50,5 @@ add_dependencies(test_cli everycycle firmware_counted firmware_slower firmware_m
 everycycle_test(analyzer/session everycycle_analyzer)
 add_subdirectory(firmware/session)
 everycycle_test(analyzer/chips everycycle_analyzer)
+everycycle_firmware(bluetooth CPU cortex-m4 SOURCES firmware/chips/bluetooth.c FLASH 0x26000 64K)
+add_dependencies(test_analyzer_chips firmware_bluetooth)

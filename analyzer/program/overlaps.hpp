@@ -10,6 +10,10 @@ namespace everycycle::analyzer {
 /// Cuts items that have a `range` into pieces without overlaps, in address order. An address goes to the item that
 /// starts last, and among those to the one that is listed last.
 template <typename Item> std::vector<Item> without_overlaps(std::vector<Item> items) {
+    if (std::ranges::adjacent_find(items, [](const Item& a, const Item& b) { return a.range.last >= b.range.first; }) ==
+        items.end()) {
+        return items;
+    }
     std::ranges::stable_sort(items, {}, [](const Item& item) { return item.range.first; });
     std::vector<Item> pieces;
     pieces.reserve(items.size());

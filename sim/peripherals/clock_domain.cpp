@@ -81,7 +81,9 @@ void Alarm::set_at(Ticks due) {
 Counter::Counter(ClockDomain& clock, std::function<void(Count)> on_alarm, Event::Effect effect)
     : clock_(clock),
       alarm_(
-          clock, [this, act = std::move(on_alarm)](Ticks) { act(std::exchange(alarm_count_, never)); }, effect) {}
+          clock, [this, act = std::move(on_alarm)](Ticks) { act(std::exchange(alarm_count_, never)); }, effect),
+      next_step_(
+          clock, [](Ticks) {}, Event::Effect::InterruptOnly) {}
 
 void Counter::run(bool running) {
     banked_ = elapsed();
@@ -111,6 +113,14 @@ void Counter::tick() {
     set_alarm(alarm_count_);
 }
 
+void Counter::watch() {
+    constexpr Cycles worth_an_event = 64;
+    const Ticks step = clock_.now() + prescaler_ - prescaler_count();
+    if (!is_steady() && clock_.cycle_of(step) - clock_.scheduler().now() >= worth_an_event) {
+        next_step_.set_at(step);
+    }
+}
+
 void Counter::reset() {
     running_ = false;
     alarm_count_ = never;
@@ -118,6 +128,7 @@ void Counter::reset() {
 }
 
 void Counter::set_alarm(Count count) {
+    next_step_.cancel();
     alarm_count_ = count;
     const WideCount needed = WideCount{count - std::min(count, base_count_)} * prescaler_;
     if (count == never || needed >= never / 2) {

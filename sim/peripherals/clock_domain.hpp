@@ -92,11 +92,17 @@ public:
     /// `never` for none. An alarm for a count that has been reached comes at once.
     void set_alarm(Count count);
 
+    /// For a model to call when firmware reads the count. If it moves slowly, an event marks its next step, and until
+    /// then it `is_steady`, so that a loop that polls it is skipped.
+    void watch();
+    [[nodiscard]] bool is_steady() const { return !running_ || next_step_.is_set(); }
+
 private:
     [[nodiscard]] Ticks elapsed() const { return banked_ + (running_ ? clock_.now() - since_ : 0); }
 
     ClockDomain& clock_;
     Alarm alarm_;
+    Alarm next_step_;
     Count alarm_count_ = never;
     Count base_count_ = 0;
     Ticks prescaler_ = 1;

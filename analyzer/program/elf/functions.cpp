@@ -33,6 +33,12 @@ bool is_placed(const ElfSymbol& symbol) {
     return symbol.section != nullptr && symbol.section->range.contains(symbol.address);
 }
 
+/// Nordic's libraries keep their delay loop in an array, and their firmware can spend most of its time there.
+bool is_code(const ElfSymbol& symbol) {
+    return symbol.kind == Kind::Function ||
+           (symbol.kind == Kind::Object && symbol.name.find("delay_machine_code") != std::string_view::npos);
+}
+
 /// Takes the symbols in address order. A global label in code counts, since people forget `.type` in assembly.
 std::vector<Routine> routines_of(std::span<const ElfSymbol> symbols, ProgramBuilder& builder) {
     std::vector<Routine> routines;
@@ -51,7 +57,7 @@ std::vector<Routine> routines_of(std::span<const ElfSymbol> symbols, ProgramBuil
         const bool is_entry_label = symbol.kind == Kind::Label && symbol.binding != Binding::Local && placed &&
                                     symbol.section->executable && in_code && symbol.address >= sized_end &&
                                     symbol.address % 2 == 0 && !starts_function;
-        if (is_entry_label || (placed && symbol.kind == Kind::Function)) {
+        if (is_entry_label || (placed && is_code(symbol))) {
             const Rank rank = is_entry_label                    ? Rank::Label
                               : symbol.binding == Binding::Weak ? Rank::Weak
                                                                 : Rank::Strong;
@@ -138,19 +144,23 @@ void rejoin_cold_parts(std::vector<Routine>& routines) {
 }
 
 /// GCC says that a function it knows as a built-in, such as memset, is declared in the header of its prototype.
+/// So a declaration in a header counts only if most of the function's own lines are there too.
 std::optional<SourceLine> definition_of(const DescribedFunction& function, const Program& program) {
     const AddressRange code = function.extents.front();
     const std::span rows{
         std::ranges::lower_bound(program.lines, code.first, {}, [](const LineRow& row) { return row.range.last; }),
         std::ranges::upper_bound(program.lines, code.last, {}, [](const LineRow& row) { return row.range.first; })};
-    const auto first_row_in = [&](std::uint32_t file) {
-        return std::ranges::find(rows, file, [](const LineRow& row) { return row.source.file; });
-    };
-    if (function.source && first_row_in(function.source->file) != rows.end()) {
-        return function.source;
+    std::optional<SourceLine> elsewhere;
+    int votes_for_declaration = 0;
+    for (const LineRow& row : rows) {
+        if (item_at(program.inlined, row.range.first) == nullptr) {
+            const bool agrees = function.source && row.source.file == function.source->file;
+            votes_for_declaration += agrees ? 1 : -1;
+            elsewhere = agrees || elsewhere ? elsewhere : row.source;
+        }
     }
-    const auto in_unit = first_row_in(function.unit_file);
-    return in_unit != rows.end() ? in_unit->source : function.source;
+    const bool in_unit = function.source && function.source->file == function.unit_file;
+    return in_unit || votes_for_declaration >= 0 ? function.source : elsewhere;
 }
 
 FunctionDraft draft_of(const Routine& routine, const Program& program) {
@@ -184,6 +194,7 @@ void add_functions_and_symbols(std::vector<ElfSymbol> symbols, std::span<const D
 
     Program& program = builder.program();
     program.lines = without_overlaps(std::move(program.lines));
+    program.inlined = without_overlaps(std::move(program.inlined));
     std::vector<FunctionDraft> drafts;
     std::map<std::pair<std::string, std::string>, std::vector<Address>> entries_by_name;
     for (const Routine& routine : routines) {

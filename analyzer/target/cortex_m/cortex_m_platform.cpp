@@ -3,6 +3,7 @@
 #include "target/cortex_m/core_choice.hpp"
 #include "target/cortex_m/crystal.hpp"
 #include "target/cortex_m/memory_fit.hpp"
+#include "target/cortex_m/softdevice.hpp"
 #include "target/peripherals/assembly.hpp"
 
 #include <algorithm>
@@ -78,6 +79,7 @@ public:
         for (const Segment& segment : image_.program().segments) {
             machine.bus().load(segment.address, segment.bytes);
         }
+        stand_in_for_softdevice(image_.program(), machine);
     }
 
     [[nodiscard]] std::string register_name(Address address) const override { return name_register(*chip_, address); }

@@ -26,7 +26,8 @@ protected:
     [[nodiscard]] virtual bool is_routed(Address /*event*/) const { return true; }
 
     [[nodiscard]] std::uint32_t count() const { return static_cast<std::uint32_t>(now() - zero_) & mask(); }
-    [[nodiscard]] bool running() const { return counter_.running(); }
+    [[nodiscard]] const Counter& counter() const { return counter_; }
+    void watch() { counter_.watch(); }
 
     void run(bool running) {
         if (running != counter_.running()) {
@@ -211,8 +212,11 @@ private:
     [[nodiscard]] bool is_enabled(Address event) const override { return is_routed(event) || interrupts_on(event); }
 
     [[nodiscard]] std::uint32_t value(Address offset) const override { return offset == Value ? count() : reg(offset); }
-    [[nodiscard]] bool steady(Address offset) const override {
-        return offset != Value || !running() || clock().rate().value == 0;
+    [[nodiscard]] bool steady(Address offset) const override { return offset != Value || counter().is_steady(); }
+    void on_read(Address offset, Width /*width*/) override {
+        if (offset == Value) {
+            watch();
+        }
     }
 
     void on_task(Address task) override {
@@ -224,7 +228,7 @@ private:
     }
 
     void on_setting(const Write& write) override {
-        if (write.offset == Prescaler && running()) {
+        if (write.offset == Prescaler && counter().running()) {
             reg(Prescaler) = write.before;
         }
         set_or_clear(write, Routed);

@@ -43,7 +43,7 @@ private:
     static constexpr std::uint32_t enabled = bit(6);
 
     [[nodiscard]] std::uint32_t value(Address offset) const override {
-        return offset == Status ? (has(Control, flag) ? state_ : Idle) : reg(offset);
+        return offset == Status ? (has(Control, flag) ? std::uint32_t{state_} : std::uint32_t{Idle}) : reg(offset);
     }
 
     void on_reset() override {

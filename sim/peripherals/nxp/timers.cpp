@@ -60,7 +60,12 @@ private:
     }
 
     [[nodiscard]] bool steady(Address offset) const override {
-        return (offset != Value && offset != PrescaleCount) || !counter_.running();
+        return offset == Value ? counter_.is_steady() : offset != PrescaleCount;
+    }
+    void on_read(Address offset, Width /*width*/) override {
+        if (offset == Value) {
+            counter_.watch();
+        }
     }
     [[nodiscard]] std::uint32_t value(Address offset) const override {
         return offset == Value           ? value_at(counter_.count())

@@ -1,5 +1,6 @@
 // Addresses are those of Nordic's nrf52840.svd. The core runs at 64 MHz, four cycles to a tick of the peripherals.
 #include "analyzer/chips/probed_chip.hpp"
+#include "analyzer/program/loading.hpp"
 
 namespace everycycle::analyzer {
 namespace {
@@ -45,6 +46,8 @@ TEST_F(Nrf52, TheRtcNeedsTheLowFrequencyClock) {
     EXPECT_EQ(wait_for(rtc + 0x140), 64'000'000U);
     EXPECT_EQ(read(rtc + 0x504), 4096U);
     EXPECT_EQ(read(rtc + 0x100), 0U) << "TICK is not enabled";
+    // A loop that polls COUNTER may be skipped as far as the next count, and no further.
+    EXPECT_EQ(wait_for(rtc + 0x504), 64'000'000U / 4096);
 }
 
 TEST_F(Nrf52, TheUarteMovesBuffersAtTheBaudRate) {
@@ -138,6 +141,14 @@ TEST_F(Nrf52, TheWatchdogResetsUnlessEveryChannelIsFed) {
     EXPECT_EQ(read(wdt + 0x100), 0U);
     machine.run(240'000);
     EXPECT_EQ(read(clock + 0x400), 2U);
+}
+
+TEST(SoftDevice, FirmwareRunsAndSleepsWithoutIt) {
+    Program program = load_built("bluetooth.elf");
+    Board board{program, {.target = "nrf52832"}};
+    EXPECT_EQ(board.machine().run(64'000'000).exit_code, 0);
+    EXPECT_NEAR(board.machine().now(), 3 * 64'000'000 / 8 + 600 * 64, 5000);
+    EXPECT_THAT(board.machine().assumptions().back().text, testing::HasSubstr("SoftDevice is not loaded"));
 }
 
 } // namespace

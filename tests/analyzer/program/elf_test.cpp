@@ -66,6 +66,7 @@ TEST_P(EveryDwarfVersion, GivesModulesInlinedCodeAndStructs) {
     EXPECT_EQ(program.modules[lookup.function("main").module].name, "main.c");
     EXPECT_EQ(program.modules[lookup.function("left").module].name, "left/init.c");
     EXPECT_EQ(program.modules[lookup.function("exit").module].name, "exit.c");
+    EXPECT_THAT(program.modules, testing::Not(Contains(Field(&Module::name, "string.h"))));
     const Address store = lookup.address_of("main.c:17");
     const auto inlined =
         std::ranges::find_if(program.inlined, [&](const auto& code) { return code.range.contains(store); });
