@@ -7,7 +7,6 @@ namespace everycycle::sim::cortex_m {
 
 namespace {
 
-constexpr std::size_t recent_sites = 8192;
 /// Several times the largest microcontroller firmware. Only a program counter that has run away gets there.
 constexpr std::size_t most_sites = std::size_t{1} << 20;
 constexpr std::uint32_t bx_lr = 0x4770;
@@ -57,28 +56,31 @@ std::optional<Address> line_entered(const Instruction& instruction, unsigned lin
 
 Ledger::Ledger(Machine& machine, Registers& registers)
     : machine_(machine), registers_(registers), features_(features_of(machine.spec())),
-      flash_cache_(machine.arena(), machine.bus().memories()), predictor_(machine.arena()), recent_(recent_sites) {
+      flash_cache_(machine.arena(), machine.bus().memories()), predictor_(machine.arena()) {
     set_flash(machine.spec().flash);
 }
 
 Ledger::Site& Ledger::entry_for(Address address) {
-    Site*& recent = recent_[address / 2 % recent_sites];
-    if (recent == nullptr || recent->cost.address != address) {
-        const auto [entry, is_new] = sites_.try_emplace(address);
-        recent = &entry->second;
-        if (is_new) {
-            recent->cost.address = address;
-            recent->memory = executable(address) ? machine_.bus().memory_at(address) : nullptr;
-            decode_into(*recent, address, {});
-            if (sites_.size() > most_sites) {
-                machine_.stop(
-                    {.reason = StopReason::Fault,
-                     .address = address,
-                     .message = "execution ran through more than the limit of 1,048,576 different instructions"});
-            }
-        }
+    const Address number = address / page_bytes;
+    Pages::value_type*& recent = recent_[number % recent_.size()];
+    if (recent == nullptr || recent->first != number) {
+        recent = &*pages_.try_emplace(number).first;
     }
-    return *recent;
+    Site*& site = recent->second[address % page_bytes / 2];
+    return site != nullptr ? *site : *(site = &add_site(address));
+}
+
+Ledger::Site& Ledger::add_site(Address address) {
+    if (sites_.size() >= most_sites) {
+        machine_.stop({.reason = StopReason::Fault,
+                       .address = address,
+                       .message = "execution ran through more than the limit of 1,048,576 different instructions"});
+    }
+    Site& site = sites_.emplace_back();
+    site.cost.address = address;
+    site.memory = executable(address) ? machine_.bus().memory_at(address) : nullptr;
+    decode_into(site, address, {});
+    return site;
 }
 
 Ledger::Site& Ledger::site_at(Address address, ItState it) {
@@ -242,18 +244,20 @@ bool Ledger::set_flash(FlashSpec flash) {
 
 std::vector<InstructionCost> Ledger::costs() const {
     std::vector<InstructionCost> costs;
-    for (const auto& [address, site] : sites_) {
-        if (site.cost != InstructionCost{.address = address}) {
-            costs.push_back(site.cost);
+    costs.reserve(sites_.size());
+    for (const auto& [number, page] : pages_) {
+        for (const Site* site : page) {
+            if (site != nullptr && site->cost != InstructionCost{.address = site->cost.address}) {
+                costs.push_back(site->cost);
+            }
         }
     }
-    std::ranges::sort(costs, {}, &InstructionCost::address);
     return costs;
 }
 
 void Ledger::clear_costs() {
-    for (auto& [address, site] : sites_) {
-        site.cost = {.address = address};
+    for (Site& site : sites_) {
+        site.cost = {.address = site.cost.address};
     }
 }
 

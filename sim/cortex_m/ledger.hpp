@@ -6,7 +6,8 @@
 #include "cortex_m/timing/timing.hpp"
 #include "machine/machine.hpp"
 
-#include <unordered_map>
+#include <deque>
+#include <map>
 #include <utility>
 
 namespace everycycle::sim::cortex_m {
@@ -96,6 +97,7 @@ private:
     };
 
     Site& entry_for(Address address);
+    Site& add_site(Address address);
     Site& site_at(Address address, ItState it);
     void decode_into(Site& site, Address address, ItState it) const;
     const Step& step_of(Site& site, const Instruction& instruction, const Facts& facts, const Instruction& next);
@@ -112,9 +114,12 @@ private:
     FlashCache flash_cache_;
     BranchPredictor predictor_;
 
-    std::unordered_map<Address, Site> sites_;
-    /// A direct-mapped cache in front of `sites_`.
-    std::vector<Site*> recent_;
+    static constexpr Address page_bytes = 256;
+    using Pages = std::map<Address, std::array<Site*, page_bytes / 2>>;
+    std::deque<Site> sites_;
+    Pages pages_;
+    /// A direct-mapped cache in front of `pages_`.
+    std::array<Pages::value_type*, 1024> recent_{};
     std::uint32_t generation_ = 1;
     bool breakpoint_reached_ = false;
     /// What `advance_to_access` has already put on the clock, and for which instruction.

@@ -56,8 +56,13 @@ struct Exit {
 
     Kind kind = Kind::Onward;
     Block* block = nullptr;
+    /// Its flags are the recipes that are still open when the exit is taken.
     BlockKey target;
     std::uint16_t steps = 0;
+    /// A rare exit has no code of its own, and leaves it to the dispatcher to count the pass and pay these.
+    bool unpaid = false;
+    std::uint16_t events = 0;
+    std::uint32_t cycles = 0;
     /// An instruction that ends on the way out, after those steps.
     std::optional<Booking> last;
     Counter passes;
@@ -102,9 +107,6 @@ struct Block {
 struct Context {
     Cycles now = 0;
     Cycles deadline = 0;
-    TraceEvent* trace = nullptr;
-    /// A block that writes events starts only below this.
-    TraceEvent* trace_limit = nullptr;
     const std::uint8_t* code = nullptr;
     /// The host registers of a `RegisterMap`, on the way in and out.
     std::array<std::uint32_t, usual_registers.size()> resident{};
@@ -115,6 +117,11 @@ struct Context {
     std::array<std::uint32_t, 2> operands{};
     /// Counts the times that a call out booked operand cycles, which no counter holds.
     std::uint64_t unlisted_cycles = 0;
+
+    /// A block that writes events starts only while fewer than this are waiting. They stay in the host's fastest
+    /// cache until the dispatcher copies them to the trace, whose batches another core reads.
+    static constexpr std::size_t event_limit = 512;
+    std::array<TraceEvent, event_limit + longest_plan> events{};
 };
 
 } // namespace everycycle::sim::cortex_m::native

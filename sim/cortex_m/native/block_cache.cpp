@@ -65,7 +65,7 @@ Block& BlockCache::follow(Exit& exit, const BlockKey& key) {
 void BlockCache::link(Exit& exit, Block& block) {
     outdated_ |= runtime_.full();
     if (!outdated_) {
-        runtime_.link(exit, block);
+        translate_link(runtime_, habits_, exit, block);
         block.linked_from.push_back(&exit);
     }
 }
@@ -130,6 +130,7 @@ void BlockCache::settle(Block& block, const Book& book) {
 }
 
 void BlockCache::settle_all() {
+
     const Book book = [](InstructionCost& cost, const InstructionCost& addition) { add_cost(cost, addition); };
     for (Block& block : blocks_) {
         settle(block, book);

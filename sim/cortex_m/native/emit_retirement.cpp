@@ -89,16 +89,14 @@ void emit_prediction(Emitter& e, const Retirement& retirement) {
 }
 
 void emit_event(Emitter& e, const Retirement& retirement) {
-    const auto field = [&e](std::size_t offset) {
-        return x86::ptr(x86::rcx, static_cast<std::int32_t>(e.debt.events * sizeof(TraceEvent) + offset));
+    const asmjit::Operand home = e.runtime.home(e.block.registers, event_cursor);
+    const x86::Gpd cursor = home.isReg() ? home.as<x86::Gpd>() : x86::ecx;
+    const auto field = [&](std::size_t offset) {
+        const std::int32_t event = e.runtime.displacement(&e.runtime.context().events[e.debt.events]);
+        return x86::ptr(host_base, cursor.r64(), 0, event + static_cast<std::int32_t>(offset));
     };
     const Address link = retirement.event == TraceKind::Call ? e.step().instruction.end() : 0;
-    e.a.mov(x86::rcx, e.runtime.at(e.runtime.context().trace));
-    // The batch was last read on another core, and a store that waits for its line holds up all that follow.
-    constexpr std::size_t prefetch_distance = 2048;
-    if (e.debt.events % 2 == 0) {
-        e.a.prefetchw(field(prefetch_distance));
-    }
+    e.move(cursor, home);
     load_time(e, x86::rax);
     e.a.mov(field(offsetof(TraceEvent, cycle)), x86::rax);
     // Neighbouring fields are written together.

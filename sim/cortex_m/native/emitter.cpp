@@ -119,21 +119,36 @@ asmjit::Label Emitter::exit_before(Exit::Kind kind, bool passes) {
     });
 }
 
-void Emitter::pay() {
+void Emitter::pay(Exit& exit) {
+    if (exit.passes.value != nullptr) {
+        a.inc(runtime.at(*exit.passes.value));
+    }
     if (debt.cycles != 0) {
         a.add(host_cycles, debt.cycles);
     }
     if (debt.events != 0) {
-        a.add(runtime.at(runtime.context().trace), debt.events * sizeof(TraceEvent));
+        a.emit(x86::Inst::kIdAdd, runtime.home(block.registers, event_cursor),
+               asmjit::imm(debt.events * sizeof(TraceEvent)));
     }
+    // Hot code hands its last comparison on as a recipe. Older recipes would only multiply the next block.
+    const FlagRecipe newest = debt.flags[Flag::Nz];
+    FlagSet stored = 0;
+    for (const Flag flag : each_flag) {
+        const bool handed_on = !exit.unpaid && block.hot && !newest.uses_slot() && debt.flags[flag] == newest;
+        stored |= handed_on ? 0 : flag_bit(flag);
+    }
+    flags.store(stored);
 }
 
 Exit& Emitter::leave(Exit::Kind kind, const BlockKey& target, const Retirement* after) {
+    const std::uint32_t number = runtime.exit_count();
     Exit& exit = runtime.new_exit();
-    exit.kind = kind;
-    exit.block = &block;
-    exit.target = target;
-    exit.steps = debt.steps;
+    exit = {.kind = kind,
+            .block = &block,
+            .target = target,
+            .steps = debt.steps,
+            .events = debt.events,
+            .cycles = debt.cycles};
     block.exits.push_back(&exit);
     if (after != nullptr) {
         exit.last =
@@ -141,31 +156,19 @@ Exit& Emitter::leave(Exit::Kind kind, const BlockKey& target, const Retirement* 
     }
     if (exit.steps != 0 || exit.last) {
         exit.passes.value = runtime.new_counter();
-        a.inc(runtime.at(*exit.passes.value));
     }
     if (after != nullptr && !block.hot && block.key.mode == Mode::Fast) {
         habits_.watch(step_->instruction.address, *after, exit.passes.value);
     }
-    pay();
-
-    const bool leads_on = kind == Exit::Kind::Onward || kind == Exit::Kind::WrongAccess;
-    if (leads_on && (block.key.mode == Mode::Fast || block.key.mode == Mode::Careful)) {
-        // Hot code hands its last comparison on as a recipe. Older recipes would only multiply the next block.
-        const FlagRecipe newest = debt.flags[Flag::Nz];
-        for (const Flag flag : each_flag) {
-            if (block.hot && !newest.uses_slot() && debt.flags[flag] == newest) {
-                exit.target.flags[flag] = std::exchange(debt.flags[flag], {});
-            }
-        }
-        flags.store(all_flags);
-        debt.flags = exit.target.flags;
-        const asmjit::Label unlinked = a.newLabel();
-        a.long_().jmp(unlinked);
-        a.bind(unlinked);
-        exit.jump_end = runtime.code().here();
+    const bool links = (kind == Exit::Kind::Onward || kind == Exit::Kind::WrongAccess) &&
+                       (block.key.mode == Mode::Fast || block.key.mode == Mode::Careful);
+    exit.unpaid = !links || kind != Exit::Kind::Onward;
+    if (!exit.unpaid) {
+        pay(exit);
     }
-    flags.store(all_flags);
-    a.mov(x86::rax, asmjit::imm(&exit));
+    exit.target.flags = debt.flags;
+    a.mov(x86::eax, number); // as long as the jump that linking puts in its place
+    exit.jump_end = links ? runtime.code().here() : 0;
     a.jmp(runtime.leave());
     return exit;
 }

@@ -38,7 +38,9 @@ public:
     asmjit::Label later(std::function<void()> code);
     /// A way out before the present instruction.
     asmjit::Label exit_before(Exit::Kind kind, bool passes = true);
-    /// Pays the debt and leaves. `after` is how the last instruction ended, if it is the reason for leaving.
+    /// Counts the pass, and brings time, trace and flags up to date.
+    void pay(Exit& exit);
+    /// Leaves the block. `after` is how the last instruction ended, if it is the reason for leaving.
     Exit& leave(Exit::Kind kind, const BlockKey& target, const Retirement* after = nullptr);
     /// Keeps the FP cache, but no scratch register.
     void call_out(Callout callout);
@@ -61,7 +63,6 @@ private:
         std::function<void()> code;
     };
     void guard_stack_pointer(const asmjit::Operand& from);
-    void pay();
 
     Habits& habits_;
     const PlannedStep* step_ = nullptr;

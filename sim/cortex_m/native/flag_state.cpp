@@ -6,7 +6,54 @@ namespace {
 constexpr FlagSet nz_flags = flag_bit(Flag::Nz);
 constexpr FlagSet c_flag = flag_bit(Flag::C);
 constexpr FlagSet v_flag = flag_bit(Flag::V);
+
+struct FlagResult {
+    std::uint32_t result = 0;
+    bool carry = false;
+    bool overflow = false;
+};
+
+/// The manual's AddWithCarry.
+FlagResult add_with_carry(std::uint32_t x, std::uint32_t y, std::uint32_t carry_in) {
+    const std::uint64_t sum = std::uint64_t{x} + y + carry_in;
+    const auto result = static_cast<std::uint32_t>(sum);
+    return {result, sum != result, ((x ^ result) & (y ^ result)) >> 31U != 0};
+}
+
+FlagResult follow_recipe(const FlagRecipe& recipe, std::span<const std::uint32_t> slots, const Registers& registers) {
+    const auto value = [&](FlagOperand operand) {
+        using enum FlagOperand::Kind;
+        return operand.kind == Register ? registers.r[operand.value]
+               : operand.kind == Slot   ? slots[operand.value]
+                                        : operand.value;
+    };
+    const std::uint32_t a = value(recipe.a);
+    const std::uint32_t b = value(recipe.b);
+    switch (recipe.kind) {
+    case FlagRecipe::Kind::Add: return add_with_carry(a, b, 0);
+    case FlagRecipe::Kind::Sub: return add_with_carry(a, ~b, 1);
+    case FlagRecipe::Kind::Sum: return add_with_carry(a - b, b, 0);
+    case FlagRecipe::Kind::Difference: return add_with_carry(a + b, ~b, 1);
+    case FlagRecipe::Kind::Bit: return {.carry = (a >> b & 1U) != 0};
+    default: return {.result = a & b};
+    }
+}
+
 } // namespace
+
+void work_out(const FlagState& flags, std::span<const std::uint32_t> slots, Registers& registers) {
+    if (flags[Flag::Nz].kind != FlagRecipe::Kind::Stored) {
+        const std::uint32_t result = follow_recipe(flags[Flag::Nz], slots, registers).result;
+        registers.n = result >> 31U != 0;
+        registers.z = result == 0;
+    }
+    if (flags[Flag::C].kind != FlagRecipe::Kind::Stored) {
+        registers.c = follow_recipe(flags[Flag::C], slots, registers).carry;
+    }
+    if (flags[Flag::V].kind != FlagRecipe::Kind::Stored) {
+        registers.v = follow_recipe(flags[Flag::V], slots, registers).overflow;
+    }
+}
 
 FlagSet flags_read(Condition condition) {
     constexpr std::array<FlagSet, 8> by_pair{

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "cortex_m/instruction.hpp"
+#include "cortex_m/registers.hpp"
 
 #include <array>
+#include <span>
 
 namespace everycycle::sim::cortex_m::native {
 
@@ -64,6 +65,9 @@ struct FlagState {
     const FlagRecipe& operator[](Flag flag) const { return recipes[static_cast<unsigned>(flag)]; }
     bool operator==(const FlagState&) const = default;
 };
+
+/// Follows the recipes outside translated code, and stores the flags.
+void work_out(const FlagState& flags, std::span<const std::uint32_t> slots, Registers& registers);
 
 FlagSet flags_read(Condition condition);
 /// By the operation itself, apart from its condition.

@@ -49,28 +49,8 @@ private:
     }
 
     Exit& enter(Block& block) {
-        if (trace_.room().size() <= 2 * longest_plan) {
-            trace_.flush();
-        }
-        const std::span<TraceEvent> room = trace_.room();
-        context_.trace = room.data();
-        context_.trace_limit = &room[room.size() - longest_plan];
-        context_.now = scheduler_.now();
-        context_.deadline =
-            block.key.mode == Mode::Fast ? std::min(scheduler_.deadline(), probe_.due()) : scheduler_.deadline();
-
-        std::optional<GuestRounding> rounding;
-        if (regs_.fpu_ready) {
-            rounding.emplace(regs_);
-        }
-        Exit& exit = runtime_.enter(block);
-        rounding.reset();
-
-        trace_.commit(static_cast<std::size_t>(context_.trace - room.data()));
-        scheduler_.advance(context_.now - scheduler_.now());
-        regs_.r[pc_reg] = exit.target.pc;
-        regs_.it = exit.target.it;
-        ledger_.state() = exit.target.timing;
+        const Cycles deadline = scheduler_.deadline();
+        Exit& exit = runtime_.enter(block, block.key.mode == Mode::Fast ? std::min(deadline, probe_.due()) : deadline);
         if (probe_.watching()) {
             BlockCache::settle(block, note_cost_);
         }
@@ -95,9 +75,13 @@ private:
         return resume();
     }
 
+    [[nodiscard]] bool must_stop() const {
+        return !regs_.thumb || (scheduler_.now() >= scheduler_.deadline() && !regs_.it.active());
+    }
+
     /// Goes on from a boundary between instructions.
     Block* resume() {
-        if (!regs_.thumb || (scheduler_.now() >= scheduler_.deadline() && !regs_.it.active())) {
+        if (must_stop()) {
             if (probe_.watching()) {
                 probe_.give_up();
             }
@@ -110,15 +94,17 @@ private:
     }
 
     Block* near_deadline(const Exit& exit) {
+        if (exit.target.mode != Mode::Fast || must_stop()) {
+            return resume();
+        }
         const Cycles reach = scheduler_.now() + exit.block->longest;
-        const bool stopped = scheduler_.now() >= scheduler_.deadline() && !regs_.it.active();
-        if (exit.target.mode == Mode::Fast && !stopped && reach >= scheduler_.deadline()) {
+        if (reach >= scheduler_.deadline()) {
             return &cache_.find(key_here(Mode::Careful));
         }
-        if (exit.target.mode == Mode::Fast && !stopped && reach >= probe_.due()) {
+        if (reach >= probe_.due()) {
             probe_.start();
         }
-        return resume();
+        return probe_.watching() ? resume() : exit.block;
     }
 
     Block* retry_access(Exit& exit) {
@@ -130,6 +116,7 @@ private:
         }
         cache_.habits().note_data_address(i.address, address);
         BlockKey key = exit.target;
+        key.flags = {};
         ++key.attempt;
         key.data_address = address;
         return &cache_.follow(exit, key);
@@ -186,7 +173,7 @@ private:
     Registers& regs_ = cpu_.registers();
     Ledger& ledger_ = cpu_.ledger();
     Scheduler& scheduler_ = cpu_.machine().scheduler();
-    Trace& trace_ = cpu_.machine().trace();
+
     Runtime runtime_{cpu_};
     Context& context_ = runtime_.context();
     BlockCache cache_{runtime_};

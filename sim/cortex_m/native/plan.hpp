@@ -9,6 +9,9 @@
 
 namespace everycycle::sim::cortex_m::native {
 
+/// No block has more steps, and so none writes more trace events.
+inline constexpr std::size_t longest_plan = 200;
+
 /// How long a block is, and how it watches the deadline.
 enum class Mode : std::uint8_t {
     /// Runs only if all of it fits before the deadline.

@@ -6,9 +6,6 @@
 
 namespace everycycle::sim::cortex_m::native {
 
-/// No block has more steps, and so none writes more trace events.
-inline constexpr std::size_t longest_plan = 200;
-
 /// Chooses the path that a block takes, and steps the timing automaton along it.
 class Planner {
 public:

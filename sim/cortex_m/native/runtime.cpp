@@ -1,6 +1,9 @@
 #include "cortex_m/native/runtime.hpp"
 
+#include "cortex_m/native/fpu.hpp"
+
 #include <algorithm>
+#include <emmintrin.h>
 
 namespace everycycle::sim::cortex_m::native {
 
@@ -20,6 +23,25 @@ constexpr std::array callee_saved{x86::rbx, x86::rbp, x86::r12, x86::r13, x86::r
 constexpr std::array caller_saved{x86::rsi, x86::rdi, x86::r8, x86::r9, x86::r10, x86::r11};
 
 Cycles invoke_callout(const Callout* callout, Cycles now) noexcept { return (*callout)(now); }
+
+/// Many events go past the caches: the other core reads memory faster than it takes lines from this one.
+void copy_events(std::span<const TraceEvent> events, TraceEvent* to) {
+    constexpr std::size_t many = 64;
+    if (events.size() >= many) {
+        if (reinterpret_cast<std::uintptr_t>(to) % sizeof(__m128i) != 0) {
+            *to++ = events.front();
+            events = events.subspan(1);
+        }
+        const std::size_t even = events.size() / 2 * 2;
+        for (std::size_t part = 0; part < even * sizeof(TraceEvent) / sizeof(__m128i); ++part) {
+            _mm_stream_si128(reinterpret_cast<__m128i*>(to) + part,
+                             _mm_loadu_si128(reinterpret_cast<const __m128i*>(events.data()) + part));
+        }
+        events = events.subspan(even);
+        to += even;
+    }
+    std::ranges::copy(events, to);
+}
 
 void push_all(x86::Assembler& a, std::span<const x86::Gpq> registers) {
     std::ranges::for_each(registers, [&a](const x86::Gpq& reg) { a.push(reg); });
@@ -78,34 +100,42 @@ void Runtime::emit_gates() {
     enter_ = reinterpret_cast<decltype(enter_)>(reinterpret_cast<std::uintptr_t>(code_.at(enter)));
 }
 
-Exit& Runtime::enter(const Block& block) {
+Exit& Runtime::enter(const Block& block, Cycles deadline) {
+    Scheduler& scheduler = cpu_.machine().scheduler();
+    context_.now = scheduler.now();
+    context_.deadline = deadline;
+    registers_.r[event_cursor] = 0;
     std::ranges::transform(block.registers, context_.resident.begin(), [this](Reg reg) { return registers_.r[reg]; });
-    Exit& exit = *enter_(code_.at(block.entry));
+
+    std::optional<GuestRounding> rounding;
+    if (registers_.fpu_ready) {
+        rounding.emplace(registers_);
+    }
+    Exit& exit = exits_[enter_(code_.at(block.entry))];
+    rounding.reset();
+
     for (std::size_t slot = 0; slot < resident.size(); ++slot) {
         registers_.r[exit.block->registers[slot]] = context_.resident[slot];
     }
+    if (exit.unpaid && exit.passes.value != nullptr) {
+        ++*exit.passes.value;
+    }
+    scheduler.advance(context_.now + (exit.unpaid ? exit.cycles : 0) - scheduler.now());
+    hand_on_events(registers_.r[event_cursor] / sizeof(TraceEvent) + (exit.unpaid ? exit.events : 0));
+    work_out(exit.target.flags, context_.flag_slots, registers_);
+    registers_.r[pc_reg] = exit.target.pc;
+    registers_.it = exit.target.it;
+    cpu_.ledger().state() = exit.target.timing;
     return exit;
 }
 
-void Runtime::link(const Exit& exit, const Block& block) {
-    const RegisterMap& from = exit.block->registers;
-    if (from == block.registers) {
-        return code_.write_jump(exit.jump_end, block.entry);
+void Runtime::hand_on_events(std::size_t count) {
+    Trace& trace = cpu_.machine().trace();
+    if (trace.room().size() < count) {
+        trace.flush();
     }
-    code_.write_jump(exit.jump_end, code_.size());
-    x86::Assembler& a = code_.begin();
-    for (std::size_t slot = 0; slot < resident.size(); ++slot) {
-        if (from[slot] != block.registers[slot]) {
-            a.mov(at(registers_.r[from[slot]]), resident[slot]);
-        }
-    }
-    for (std::size_t slot = 0; slot < resident.size(); ++slot) {
-        if (from[slot] != block.registers[slot]) {
-            a.mov(resident[slot], at(registers_.r[block.registers[slot]]));
-        }
-    }
-    a.jmp(code_.address(block.entry));
-    code_.end();
+    copy_events(std::span{context_.events}.first(count), trace.room().data());
+    trace.commit(count);
 }
 
 asmjit::Operand Runtime::home(const RegisterMap& map, Reg reg) const {

@@ -25,11 +25,9 @@ public:
     Context& context() { return context_; }
     CodeBuffer& code() { return code_; }
 
-    /// Runs from a block's entry until an exit that is not linked.
-    Exit& enter(const Block& block);
-    /// Makes an exit jump straight to a block.
-    void link(const Exit& exit, const Block& block);
-    /// Jumped to with the `Exit` in rax.
+    /// Runs from a block's entry until an exit that is not linked, and brings the machine up to date.
+    Exit& enter(const Block& block, Cycles deadline);
+    /// Jumped to with the exit's number in eax.
     [[nodiscard]] asmjit::Imm leave() const { return code_.address(leave_); }
     /// Called with the `Callout` in rax and the cycle in rdx. Keeps the guest's registers, but no xmm register.
     [[nodiscard]] asmjit::Imm call_out() const { return code_.address(call_out_); }
@@ -42,6 +40,7 @@ public:
     /// A guest register's host register, or its place in memory.
     [[nodiscard]] asmjit::Operand home(const RegisterMap& map, Reg reg) const;
 
+    [[nodiscard]] std::uint32_t exit_count() const { return static_cast<std::uint32_t>(exits_.size()); }
     Exit& new_exit() { return exits_.emplace_back(); }
     const Callout& keep(Callout callout) { return callouts_.emplace_back(std::move(callout)); }
     std::uint64_t* new_counter() { return &(counters_[counters_used_++] = 0); }
@@ -65,13 +64,14 @@ public:
 
 private:
     void emit_gates();
+    void hand_on_events(std::size_t count);
 
     Cpu& cpu_;
     Registers& registers_;
     Context& context_;
     CodeBuffer code_;
 
-    Exit* (*enter_)(const void* entry) = nullptr;
+    std::uint32_t (*enter_)(const void* entry) = nullptr;
     std::uint32_t leave_ = 0;
     std::uint32_t call_out_ = 0;
     std::uint32_t gates_end_ = 0;

@@ -147,7 +147,6 @@ bool emit_step(Emitter& e, bool flush_to_zero) {
 
 /// Returns where the block's length in cycles must be filled in, once it is known.
 std::optional<std::size_t> emit_entry(Emitter& e, const Plan& plan) {
-    const Context& context = e.runtime.context();
     const asmjit::Label no_room = e.exit_before(Exit::Kind::Deadline, false);
     std::optional<std::size_t> length_at;
     if (plan.key.mode == Mode::Fast) {
@@ -159,8 +158,8 @@ std::optional<std::size_t> emit_entry(Emitter& e, const Plan& plan) {
                is_computed_branch(step.instruction);
     };
     if (std::ranges::any_of(plan.steps, writes_event)) {
-        e.a.mov(x86::rax, e.runtime.at(context.trace));
-        e.a.cmp(x86::rax, e.runtime.at(context.trace_limit));
+        e.a.emit(x86::Inst::kIdCmp, e.runtime.home(e.block.registers, event_cursor),
+                 asmjit::imm(Context::event_limit * sizeof(TraceEvent)));
         e.a.jae(no_room);
     }
     if (plan.key.mode == Mode::Fast && !plan.hot) {
@@ -199,6 +198,31 @@ void translate(Runtime& runtime, Habits& habits, const Plan& plan, bool flush_to
     if (length_at) {
         asmjit::Support::writeU32uLE(e.a.bufferData() + *length_at, static_cast<std::uint32_t>(block.longest));
     }
+    e.finish();
+}
+
+void translate_link(Runtime& runtime, Habits& habits, Exit& exit, const Block& target) {
+    const RegisterMap& from = exit.block->registers;
+    const RegisterMap& to = target.registers;
+    if (!exit.unpaid && from == to) {
+        return runtime.code().write_jump(exit.jump_end, target.entry);
+    }
+    runtime.code().write_jump(exit.jump_end, runtime.code().size());
+    Emitter e(runtime, *exit.block, habits, {exit.target.flags, exit.steps, exit.events, exit.cycles});
+    if (exit.unpaid) {
+        e.pay(exit);
+    }
+    for (std::size_t slot = 0; slot < from.size(); ++slot) {
+        if (from[slot] != to[slot]) {
+            e.move(runtime.at(runtime.registers().r[from[slot]]), runtime.home(from, from[slot]));
+        }
+    }
+    for (std::size_t slot = 0; slot < from.size(); ++slot) {
+        if (from[slot] != to[slot]) {
+            e.move(runtime.home(to, to[slot]), runtime.at(runtime.registers().r[to[slot]]));
+        }
+    }
+    e.a.jmp(runtime.code().address(target.entry));
     e.finish();
 }
 

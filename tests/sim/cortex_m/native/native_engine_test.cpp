@@ -1,0 +1,173 @@
+#include "sim/cortex_m/native/twins.hpp"
+
+#include <fmt/format.h>
+#include <fstream>
+
+namespace everycycle::sim::cortex_m::testing {
+namespace {
+
+using NativeEngine = OnBothEngines;
+
+Rig::Source from_reset(const std::string& code) { return {.assembly = "handler reset\n" + code}; }
+
+/// Waits for ticks as ST's HAL does, through calls that push and pop.
+constexpr const char* hal_delay = R"(
+    volatile unsigned ticks, rounds;
+    void sys_tick(void) { ++ticks; }
+    unsigned get_tick(void) { return ticks; }
+    void delay(unsigned length) { unsigned start = get_tick(); while (get_tick() - start < length) {} }
+    void reset(void) {
+        *(volatile unsigned*)0xE000E014 = 20010; *(volatile unsigned*)0xE000E010 = 7;
+        for (;;) { delay(3); ++rounds; }
+    })";
+
+TEST_F(NativeEngine, SkipsAWaitingLoopWithTheSameFigures) {
+    for (const auto& [core, flash] : {std::pair{CoreModel::CortexM0, FlashSpec{}},
+                                      {CoreModel::CortexM3, prefetching_flash},
+                                      {CoreModel::CortexM4, cached_flash},
+                                      {CoreModel::CortexM7, FlashSpec{}}}) {
+        Twins twins(spec(core, flash), {.c = hal_delay, .c_flags = "-O0"});
+        twins.referee.run(200'000);
+        twins.native.run(200'000);
+        // One for each of the ten tick periods.
+        EXPECT_GE(twins.native.events(TraceKind::Repeat).size(), 9);
+        EXPECT_TRUE(twins.agree_after(100'000));
+        EXPECT_TRUE(twins.agree_after(100'000, 7'000));
+    }
+}
+
+TEST_F(NativeEngine, DoesNotSkipALoopThatCountsInMemoryOrReadsACounter) {
+    for (const char* pass :
+         {"ldr r1, [r0]; adds r1, #1; str r1, [r0]; movs r1, #0", "ldr r1, [r2]; lsrs r1, #15; bne 2f"}) {
+        Twins twins(spec(CoreModel::CortexM3), from_reset(fmt::format(R"(
+            put 0xE000EDFC, 0x01000000; put DWT_CTRL, 1; ldr r0, =RAM; ldr r2, =DWT_CYCCNT
+            1: {}; bl leaf; b 1b
+            2: adds r3, #1; b 2b
+            handler leaf; bx lr)",
+                                                                      pass)));
+        twins.referee.run(60'000);
+        twins.native.run(60'000);
+        EXPECT_THAT(twins.native.events(TraceKind::Repeat), ::testing::IsEmpty());
+        EXPECT_TRUE(twins.agree_after(100));
+    }
+}
+
+TEST_F(NativeEngine, SkipsPollingOfAFlagUpToTheCycleThatSetsIt) {
+    Twins twins(spec(CoreModel::CortexM3), from_reset(R"(
+        put SYST_RVR, 30000; put SYST_CSR, 5
+        1: bl status; lsls r0, #15; bpl 1b
+        adds r4, #1; b 1b
+        handler status; ldr r0, [r6]; bx lr)"));
+    twins.native.run(100'000);
+    twins.referee.run(100'000);
+    EXPECT_GE(twins.native.events(TraceKind::Repeat).size(), 3);
+    EXPECT_EQ(twins.native.reg("R4"), 3);
+    EXPECT_TRUE(twins.agree_after(100'000));
+}
+
+TEST_F(NativeEngine, SeesCodeThatIsRewrittenAfterItBecameHot) {
+    // The routine is `adds r0, #n; bx lr`, with a counter right behind it. Each n is called 5,000 times.
+    Twins twins(spec(CoreModel::CortexM3), from_reset(R"(
+        ldr r4, =RAM + 0x3000; ldr r5, =0x47703001; adds r6, r4, #1; movs r0, #0; movs r7, #3
+        1: str r5, [r4]; isb; movw r3, #5000
+        2: blx r6; str r3, [r4, #4]; subs r3, #1; bne 2b
+        adds r5, #1; subs r7, #1; bne 1b
+        done: b .)"));
+    EXPECT_TRUE(twins.agree_after(1'000'000));
+    EXPECT_EQ(twins.native.reg("R0"), 5000 * (1 + 2 + 3));
+}
+
+TEST_F(NativeEngine, SeesAStoreIntoTheBlockThatIsRunning) {
+    // In RAM: `strh r1, [r2]; nop; nop; movs r0, #1; bx lr`, where the store replaces the move.
+    Twins twins(spec(CoreModel::CortexM3), from_reset(R"(
+        put RAM + 0x3000, 0xBF008011; put RAM + 0x3004, 0x2001BF00; put RAM + 0x3008, 0x4770
+        ldr r2, =RAM + 0x3006; ldr r1, =0x2007; ldr r3, =RAM + 0x3001; blx r3
+        b .)"));
+    EXPECT_TRUE(twins.agree_after(1'000));
+    EXPECT_EQ(twins.native.reg("R0"), 7);
+}
+
+TEST_F(NativeEngine, ForgetsALiteralThatADebuggerChanges) {
+    Twins twins(spec(CoreModel::CortexM3),
+                from_reset("1: ldr r0, value; adds r1, #1; b 1b\n.balign 4\nvalue: .word 5"));
+    EXPECT_TRUE(twins.agree_after(30'000));
+    for (Rig* rig : {&twins.referee, &twins.native}) {
+        rig->machine.core().poke((*rig)["value"], std::array<std::uint8_t, 1>{9});
+    }
+    EXPECT_TRUE(twins.agree_after(100));
+    EXPECT_EQ(twins.native.reg("R0"), 9);
+}
+
+TEST_F(NativeEngine, AHotLoopFaultsAtTheFirstByteBeyondItsMemory) {
+    struct Walk {
+        const char* start;
+        const char* transfer;
+        const char* fault;
+    };
+    for (const Walk& walk : {Walk{"RAM + 0x2000", "str r1, [r0], #4", "0x20010000"},
+                             Walk{"RAM + 0x2000", "stm r0!, {r1-r5}", "0x20010000"},
+                             Walk{"RAM + 0xF000", "ldrb r1, [r0, #-1]!", "0x1fffffff"},
+                             Walk{"0x30000", "ldr r1, [r0, #-4]!", "0xfffffffc"}}) {
+        Twins twins(spec(CoreModel::CortexM3),
+                    from_reset(fmt::format("ldr r0, ={}\n1: {}; b 1b", walk.start, walk.transfer)));
+        EXPECT_TRUE(twins.agree_after(1'000'000));
+        EXPECT_EQ(twins.stop.reason, StopReason::Fault);
+        EXPECT_THAT(twins.stop.message, ::testing::HasSubstr(walk.fault));
+    }
+}
+
+TEST_F(NativeEngine, StopsAtABreakpointThatIsSetInHotCode) {
+    Twins twins(spec(CoreModel::CortexM3), from_reset(R"(
+        1: adds r0, #1; lsls r1, r0, #18; bne 1b
+        cmp r0, r0; itt eq; addeq r2, #1; inside: addeq r3, #1
+        after: b 1b)"));
+    EXPECT_TRUE(twins.agree_after(100'000));
+    for (Rig* rig : {&twins.referee, &twins.native}) {
+        rig->machine.set_breakpoints({(*rig)["inside"]});
+    }
+    EXPECT_TRUE(twins.agree_after(200'000));
+    EXPECT_EQ(twins.stop.reason, StopReason::Breakpoint);
+    EXPECT_EQ(twins.stop.address, twins.native["after"]);
+}
+
+TEST_F(NativeEngine, StopsAHotRecursionAtTheStackLimit) {
+    for (const char* growth : {"push {r0, lr}", "sub sp, #8", "mov r1, sp; subs r1, #8; mov sp, r1"}) {
+        Twins twins(
+            spec(CoreModel::CortexM33),
+            from_reset(fmt::format("ldr r0, =RAM + 0x4000; msr msplim, r0\n1: {}; adds r4, #1; bl 1b", growth)));
+        EXPECT_TRUE(twins.agree_after(1'000'000));
+        EXPECT_EQ(twins.stop.reason, StopReason::Fault);
+        EXPECT_EQ(twins.native.reg("R4"), 0xC000 / 8);
+    }
+}
+
+TEST_F(NativeEngine, GoesOnWhenItsCodeCacheFills) {
+    // Each BX is a computed branch, and the cache has room for fewer than 65,536 of those.
+    MachineSpec machine = spec(CoreModel::CortexM3);
+    machine.memories[0].range.last = 0xFFFFF;
+    Twins twins(machine, from_reset(".rept 70000; adds r0, #1; mov r1, pc; adds r1, #3; bx r1; .endr; b ."));
+    EXPECT_TRUE(twins.agree_after(2'000'000));
+    EXPECT_EQ(twins.native.reg("R0"), 70'000);
+}
+
+TEST_F(NativeEngine, MapsNoPageWritableAndExecutable) {
+    const auto count_mappings = [](std::string_view rights) {
+        std::ifstream maps("/proc/self/maps");
+        int count = 0;
+        for (std::string line; std::getline(maps, line);) {
+            count += line.find(rights) != std::string::npos ? 1 : 0;
+        }
+        return count;
+    };
+    const int executable = count_mappings(" r-x");
+    const int both = count_mappings(" rwx");
+    MachineSpec machine = spec(CoreModel::CortexM3);
+    machine.engine = EngineChoice::Native;
+    Rig rig(machine, from_reset("1: adds r0, #1; b 1b"));
+    rig.run(50'000);
+    EXPECT_EQ(count_mappings(" r-x"), executable + 1);
+    EXPECT_EQ(count_mappings(" rwx"), both);
+}
+
+} // namespace
+} // namespace everycycle::sim::cortex_m::testing
