@@ -2,8 +2,10 @@
 
 #include "machine/spec.hpp"
 #include "machine/stop.hpp"
+#include "profile/call_log.hpp"
 #include "profile/profile.hpp"
 #include "program/program.hpp"
+#include "session/recipe.hpp"
 
 #include <memory>
 
@@ -42,6 +44,10 @@ struct Run {
     std::vector<Location> call_stack;
     Profile profile;
     std::vector<Assumption> assumptions;
+    Timeline timeline;
+    /// Null unless every event was asked for. It is not saved: a replay gives it again.
+    std::shared_ptr<const CallLog> calls;
+    Recipe recipe;
 };
 
 } // namespace everycycle::analyzer

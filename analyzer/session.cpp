@@ -1,6 +1,7 @@
 #include "session.hpp"
 
 #include "machine/error.hpp"
+#include "program/text.hpp"
 #include "session/runner.hpp"
 #include "session/simulation.hpp"
 
@@ -17,43 +18,60 @@ Program load_all_images(const SessionOptions& options) {
     return program;
 }
 
+/// A replay may run in another folder. A file that is missing keeps the name that the user gave, for the message.
+std::filesystem::path anchored(const std::filesystem::path& path) {
+    std::error_code absent;
+    return std::filesystem::exists(path, absent) ? std::filesystem::absolute(path) : path;
+}
+
 BoardOptions board_options(const SessionOptions& options, const Program& program) {
     std::vector<sim::Stub> stubs;
     for (const StubOption& stub : options.stubs) {
         stubs.push_back({Lookup{program}.function(stub.function).entry, stub.result, stub.cycles});
     }
-    return {.target = options.target,
+    return {.target = lower_case(options.target).ends_with(".toml") ? anchored(options.target).string() : options.target,
             .clock = options.clock,
             .flash_wait = options.flash_wait,
             .engine = options.engine,
             .host_folder = options.host_folder,
             .strict = options.strict,
             .stubs = std::move(stubs),
-            .svd = options.svd};
+            .svd = options.svd ? std::optional{anchored(*options.svd)} : std::nullopt};
 }
+
+Recipe replayable(const Run& run) {
+    if (run.recipe.board.host_folder) {
+        throw InputError("this run cannot be replayed, as its firmware could read and write files of the host");
+    }
+    return run.recipe;
+}
+
+std::vector<std::uint8_t> bytes_of(std::string_view text) { return {text.begin(), text.end()}; }
 
 } // namespace
 
 struct Session::State {
-    State(const SessionOptions& options, Program program)
-        : board(board_options(options, program)), simulation(std::move(program), board), runner(simulation),
-          limit(options.limit) {
-        runner.set_limit(limit);
-    }
+    State(Program program, Recipe recipe) : simulation(std::move(program), std::move(recipe)) {}
 
-    BoardOptions board;
     Simulation simulation;
-    Runner runner;
+    Runner runner{simulation};
     std::optional<Duration> limit;
-    std::function<std::string()> input_source;
 };
 
-Session::Session(const SessionOptions& options) : state_(std::make_unique<State>(options, load_all_images(options))) {
-    state_->simulation.board().terminals().console.wanted.connect([this] {
-        if (const std::string bytes = state_->input_source ? state_->input_source() : ""; !bytes.empty()) {
-            type(bytes);
+Session::Session(const SessionOptions& options) {
+    Program program = load_all_images(options);
+    Recipe recipe{board_options(options, program)};
+    state_ = std::make_unique<State>(std::move(program), std::move(recipe));
+    set_limit(options.limit);
+    set_timeline(options.timeline);
+}
+
+Session::Session(const Run& run) : state_(std::make_unique<State>(*run.program, replayable(run))) {
+    for (const Row& row : run.profile.ranges) {
+        if (row.kind == RowKind::Code) {
+            add_range({row.name, row.addresses});
         }
-    });
+    }
 }
 
 Session::~Session() = default;
@@ -68,7 +86,10 @@ Run Session::snapshot() {
             .stop = stop,
             .call_stack = simulation.call_stack(stop.address),
             .profile = simulation.profile(),
-            .assumptions = simulation.assumptions()};
+            .assumptions = simulation.assumptions(),
+            .timeline = simulation.timeline(),
+            .calls = simulation.profiler().tracker().call_log(cycles()),
+            .recipe = simulation.recipe()};
 }
 
 TargetSummary Session::target() const {
@@ -81,8 +102,12 @@ void Session::on_console(std::function<void(std::string_view)> listener) {
     state_->simulation.machine().console = std::move(listener);
 }
 
-void Session::type(std::string_view bytes) { state_->simulation.board().terminals().console.send(bytes); }
-void Session::on_input_wanted(std::function<std::string()> source) { state_->input_source = std::move(source); }
+void Session::type(std::string_view bytes) {
+    state_->simulation.journal().act({.kind = JournalEntry::Kind::Typed, .bytes = bytes_of(bytes)});
+}
+void Session::on_input_wanted(std::function<std::string()> source) {
+    state_->simulation.journal().input_source = std::move(source);
+}
 
 void Session::on_breakpoint(std::function<bool(Address)> listener) {
     state_->runner.on_breakpoint = std::move(listener);
@@ -94,10 +119,31 @@ Stop Session::go(std::optional<Address> until) { return state_->runner.go(until)
 Stop Session::step_into(StepSize size) { return state_->runner.step(size, false); }
 Stop Session::step_over(StepSize size) { return state_->runner.step(size, true); }
 Stop Session::step_out() { return state_->runner.step_out(); }
+Stop Session::go_to_cycle(Cycles cycle) { return state_->runner.go_to_cycle(cycle); }
+
+Stop Session::go_to_slowest(const Row& row) {
+    if (row.inclusive.passes == 0) {
+        throw InputError(fmt::format("{} has finished no pass", row.name));
+    }
+    const Stop stop = go_to_cycle(row.slowest_start);
+    // A handler's pass begins with the entry sequence, before its first instruction.
+    const bool is_there = row.addresses == AddressRange{} || row.addresses.contains(pc());
+    return stop.reason != StopReason::Until || is_there ? stop : step_into(StepSize::Instruction);
+}
+
+Stop Session::measure(CycleSpan span, TimelineOptions timeline) {
+    if (Stop stop = go_to_cycle(span.start); stop.reason != StopReason::Until) {
+        return stop;
+    }
+    reset_figures();
+    set_timeline(std::move(timeline));
+    return go_to_cycle(span.end);
+}
+
 void Session::interrupt() { state_->runner.interrupt(); }
 
 void Session::reset() {
-    state_->simulation.machine().reset();
+    state_->simulation.journal().act({.kind = JournalEntry::Kind::Reset});
     state_->runner.revive();
     state_->runner.set_limit(state_->limit);
 }
@@ -114,6 +160,7 @@ std::span<const NamedRange> Session::ranges() const { return state_->simulation.
 void Session::add_range(NamedRange range) { state_->simulation.profiler().add_range(std::move(range)); }
 void Session::kill_ranges(std::span<const std::size_t> indexes) { state_->simulation.profiler().kill_ranges(indexes); }
 void Session::reset_figures() { state_->simulation.reset_figures(); }
+void Session::set_timeline(TimelineOptions options) { state_->simulation.set_timeline(std::move(options)); }
 
 std::span<const Address> Session::breakpoints() const { return state_->runner.breakpoints(); }
 void Session::set_breakpoints(std::vector<Address> addresses) { state_->runner.set_breakpoints(std::move(addresses)); }
@@ -123,9 +170,7 @@ std::vector<sim::RegisterValue> Session::registers() const { return state_->simu
 
 void Session::set_register(std::string_view name, std::uint32_t value) {
     const Address before = pc();
-    if (!state_->simulation.core().set_register(name, value)) {
-        throw InputError(fmt::format("this core has no register '{}'", name));
-    }
+    state_->simulation.journal().act({.kind = JournalEntry::Kind::Register, .value = value, .bytes = bytes_of(name)});
     if (pc() != before) {
         state_->runner.revive();
     }
@@ -138,9 +183,8 @@ void Session::read_memory(Address address, std::span<std::uint8_t> bytes) const 
 }
 
 void Session::write_memory(Address address, std::span<const std::uint8_t> bytes) {
-    if (!state_->simulation.core().poke(address, bytes)) {
-        throw InputError(fmt::format("there is no memory to write at {:#x}", address));
-    }
+    state_->simulation.journal().act(
+        {.kind = JournalEntry::Kind::Memory, .value = address, .bytes = {bytes.begin(), bytes.end()}});
 }
 
 } // namespace everycycle::analyzer

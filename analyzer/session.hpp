@@ -38,6 +38,7 @@ struct SessionOptions {
     std::vector<StubOption> stubs;
     /// Counted from the start of the session, and again from each `reset`. Empty: no limit.
     std::optional<Duration> limit;
+    TimelineOptions timeline;
 };
 
 enum class StepSize : std::uint8_t { Instruction, Line };
@@ -47,6 +48,9 @@ enum class StepSize : std::uint8_t { Instruction, Line };
 class Session {
 public:
     explicit Session(const SessionOptions& options);
+    /// Starts a run again from its first cycle, with its ranges and no limit. Its inputs come again at their cycles,
+    /// until new input is given.
+    explicit Session(const Run& run);
     ~Session();
     Session(const Session&) = delete;
     Session& operator=(const Session&) = delete;
@@ -76,6 +80,12 @@ public:
     Stop step_over(StepSize size);
     /// Throws InputError in the outermost function.
     Stop step_out();
+    /// Runs to the first instruction boundary at or after a cycle, whatever the limit, and ends as `until`.
+    Stop go_to_cycle(Cycles cycle);
+    /// Runs to the first instruction of a row's slowest pass. The row is of the run that this session replays.
+    Stop go_to_slowest(const Row& row);
+    /// Runs to the end of the span, with figures and timeline for the span alone.
+    Stop measure(CycleSpan span, TimelineOptions timeline);
     /// Ends the present run, if there is one, as `interrupted`. Safe in a signal handler.
     void interrupt();
     /// Resets the chip. Figures, ranges and breakpoints stay.
@@ -90,8 +100,10 @@ public:
     [[nodiscard]] std::span<const NamedRange> ranges() const;
     void add_range(NamedRange range);
     void kill_ranges(std::span<const std::size_t> indexes);
-    /// `PA RESET`.
+    /// `PA RESET`. The timeline starts afresh too.
     void reset_figures();
+    /// The slices so far stay, unless the period changes. A log of calls starts now.
+    void set_timeline(TimelineOptions options);
 
     [[nodiscard]] std::span<const Address> breakpoints() const;
     void set_breakpoints(std::vector<Address> addresses);

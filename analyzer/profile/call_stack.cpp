@@ -18,7 +18,7 @@ const sim::TraceEvent* CallStack::follow(const sim::TraceEvent* event, const sim
             event = follow_call(event, end, depth);
         } else if (event->kind == TraceKind::Return && event->to == top.link && depth + call_bytes_ == top.depth &&
                    !top.has(Frame::ReturnsElsewhere)) [[likely]] {
-            while (passes_.pop(event->cycle, {})) {
+            while (passes_.pop(event->cycle)) {
             }
         } else if (!follow_jump(*event, depth)) {
             break;
@@ -185,7 +185,7 @@ CallStack::Match CallStack::match(const Transfer& transfer, StackDepth depth, bo
 
 void CallStack::unwind(std::size_t frame, Cycles cycle) {
     while (passes_.frames().size() > frame) {
-        passes_.pop(cycle, weight_);
+        passes_.pop_any(cycle, weight_);
     }
 }
 

@@ -37,6 +37,7 @@ Path& CallTree::callee(const Path& caller, FunctionId function) {
         .function = function,
         .context = caller.context,
         .index = static_cast<std::uint32_t>(paths_.size()),
+        .borrows_stack = caller.borrows_stack || map_.borrows_stack(function),
     });
     callees_.emplace(key, &path);
     first_callees_.emplace(pair, &path);

@@ -1,8 +1,10 @@
 #pragma once
 
+#include "profile/call_log.hpp"
 #include "profile/code_map.hpp"
 #include "profile/tally.hpp"
 
+#include <algorithm>
 #include <deque>
 #include <map>
 #include <unordered_map>
@@ -12,6 +14,18 @@ namespace everycycle::analyzer {
 /// Bytes in use on a stack, whichever way it grows.
 using StackDepth = std::int64_t;
 
+/// The deepest stack of a path.
+struct Depths {
+    /// At the function's first instruction.
+    StackDepth entry = 0;
+    /// With the state that an exception pushed.
+    StackDepth interrupted = 0;
+
+    [[nodiscard]] Depths with(Depths other) const {
+        return {std::max(entry, other.entry), std::max(interrupted, other.interrupted)};
+    }
+};
+
 /// A node of the call tree.
 struct Path {
     Tally* function_tally = nullptr;
@@ -19,21 +33,22 @@ struct Path {
     std::uint64_t calls = 0;
     /// Of the passes that have ended.
     Cycles self = 0;
-    /// At the function's first instruction.
-    StackDepth deepest_entry = 0;
-    /// With the state that an exception pushed.
-    StackDepth deepest_interrupted = 0;
+    /// Since the present slice of the timeline began, and before that.
+    Depths recent;
+    Depths earlier;
 
     /// Null for the base of a context, which stands for no function.
     const Path* caller = nullptr;
     FunctionId function = 0;
     Context context;
     std::uint32_t index = 0;
+    /// Its depths are those of some other stack, and mean nothing.
+    bool borrows_stack = false;
 
     void enter(StackDepth depth, std::uint64_t times) {
         calls += times;
-        if (depth > deepest_entry) [[unlikely]] {
-            deepest_entry = depth;
+        if (depth > recent.entry) [[unlikely]] {
+            recent.entry = depth;
         }
     }
 };
@@ -102,6 +117,9 @@ public:
     [[nodiscard]] std::deque<Path>& paths() { return paths_; }
     [[nodiscard]] std::map<TallyKey, Tally>& tallies() { return tallies_; }
     [[nodiscard]] bool is_full() const { return paths_.size() >= path_limit; }
+
+    /// Takes each pass of a function as it ends, unless it is null.
+    CallLog* log = nullptr;
 
 private:
     Transfer& add_transfer(const Path& from, Address to, Address link);

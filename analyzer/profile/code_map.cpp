@@ -44,6 +44,11 @@ bool CodeMap::is_entry(FunctionId function, Address address) const {
     return function < unspecified() && program_.functions[function].entry == address;
 }
 
+/// Arm's C library runs this on a scratch stack, which it takes and leaves by plain moves that no trace shows.
+bool CodeMap::borrows_stack(FunctionId function) const {
+    return function < unspecified() && program_.functions[function].name == "__user_setup_stackheap";
+}
+
 std::uint32_t CodeMap::module_of(FunctionId function) const {
     return function < unspecified() ? program_.functions[function].module
                                     : static_cast<std::uint32_t>(program_.modules.size());

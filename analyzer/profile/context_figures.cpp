@@ -14,7 +14,7 @@ public:
     ContextFigures(Profile& profile, Tracker& tracker, const Observation& observation)
         : profile_(profile), tracker_(tracker), observation_(observation), map_(tracker.tree().map()) {}
 
-    void add_paths(std::span<const Cycles> open_self);
+    void add_paths();
     void add_tasks();
     void add_interrupts();
     void add_stack_peaks();
@@ -33,12 +33,13 @@ private:
     std::vector<const Path*> origins_;
 };
 
-void ContextFigures::add_paths(std::span<const Cycles> open_self) {
+void ContextFigures::add_paths() {
     const std::deque<Path>& paths = tracker_.tree().paths();
+    const std::vector<Cycles> path_self = tracker_.path_self(observation_.cycle);
     std::vector<Cycles> inclusive(paths.size());
     std::vector<bool> used(paths.size());
     for (auto path = paths.rbegin(); path != paths.rend(); ++path) {
-        inclusive[path->index] += path->self + open_self[path->index];
+        inclusive[path->index] += path_self[path->index];
         used[path->index] = used[path->index] || path->calls > 0 || inclusive[path->index] > 0;
         if (path->caller != nullptr && used[path->index]) {
             inclusive[path->caller->index] += inclusive[path->index];
@@ -50,7 +51,7 @@ void ContextFigures::add_paths(std::span<const Cycles> open_self) {
         if (path.caller != nullptr && used[path.index]) {
             positions[path.index] = profile_.call_paths.size();
             profile_.call_paths.push_back({positions[path.caller->index], path.context, path.function, path.calls,
-                                           path.self + open_self[path.index], inclusive[path.index]});
+                                           path_self[path.index], inclusive[path.index]});
             origins_.push_back(&path);
         }
     }
@@ -76,11 +77,8 @@ std::string ContextFigures::name_of(const Activity& activity, std::string unknow
 void ContextFigures::add_tasks() {
     std::unordered_map<std::string, unsigned> uses;
     for (const auto& task : tracker_.tasks()) {
-        const bool is_later_and_running = !profile_.tasks.empty() && task.get() == tracker_.nest().back();
-        const std::uint32_t identity =
-            task->identity == 0 && is_later_and_running ? observation_.present_identity : task->identity;
         const std::string function = name_of(*task, fmt::format("task at {:#x}", task->start.pc));
-        std::string name = identity == 0 ? function : observation_.task_names[identity - 1];
+        std::string name = task->identity == 0 ? function : observation_.task_names[task->identity - 1];
         const bool idle = is_idle_task(name) || is_idle_task(function);
         if (const unsigned use = ++uses[name]; use > 1) {
             name += fmt::format(" #{}", use);
@@ -116,8 +114,9 @@ void ContextFigures::add_stack_peaks() {
     const std::vector<StackDepth> sizes = frame_sizes();
     for (std::uint32_t index = 0; index < origins_.size(); ++index) {
         const Path& path = *origins_[index];
-        const auto bytes =
-            static_cast<std::uint32_t>(std::max(path.deepest_entry + sizes[path.function], path.deepest_interrupted));
+        const Depths depths = path.recent.with(path.earlier);
+        const auto bytes = static_cast<std::uint32_t>(
+            path.borrows_stack ? 0 : std::max(depths.entry + sizes[path.function], depths.interrupted));
         const auto raise = [&](StackPeak& peak) { peak = bytes >= peak.bytes ? StackPeak{bytes, index} : peak; };
         if (path.context.kind == Context::Kind::Task) {
             raise(profile_.tasks[path.context.index].stack);
@@ -139,10 +138,9 @@ void ContextFigures::add_system() {
 
 } // namespace
 
-void add_context_figures(Profile& profile, Tracker& tracker, std::span<const Cycles> open_self,
-                         const Observation& observation) {
+void add_context_figures(Profile& profile, Tracker& tracker, const Observation& observation) {
     ContextFigures figures{profile, tracker, observation};
-    figures.add_paths(open_self);
+    figures.add_paths();
     figures.add_tasks();
     figures.add_interrupts();
     figures.add_stack_peaks();

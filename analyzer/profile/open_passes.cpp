@@ -12,8 +12,14 @@ void OpenPasses::resume(Cycles cycle) {
     paused_at_ = never;
 }
 
+void OpenPasses::begin_run(Cycles cycle, Weight weight) {
+    run_.open(runs_, moment(cycle));
+    runs_begun_ += weight.times;
+}
+
 void OpenPasses::pop_any(Cycles cycle, Weight weight) {
     const Frame& frame = top();
+    log_top(cycle);
     close_range(cycle, weight);
     if (frame.has(Frame::OpensModule)) {
         modules_.close(running_moment(cycle), weight);
@@ -40,11 +46,12 @@ void OpenPasses::push_inner(Address link, StackDepth depth, Cycles cycle) {
     frame.link = link;
     frame.path = path;
     frame.depth = depth;
-    path->deepest_interrupted = std::max(path->deepest_interrupted, depth);
+    path->recent.interrupted = std::max(path->recent.interrupted, depth);
 }
 
 void OpenPasses::renew(bool from_other_module, Cycles cycle, Weight weight) {
     Path& path = *top().path;
+    log_top(cycle);
     close_range(cycle, weight);
     if (!from_other_module && top().has(Frame::OpensModule)) {
         top().flags |= Frame::Uneven;
@@ -83,6 +90,7 @@ void OpenPasses::abandon(Cycles cycle) {
     const Moment now = moment(cycle);
     while (frames_.size() > 0) {
         Path& path = *top().path;
+        log_top(cycle);
         path.self += frames_.abandon(now);
     }
     for (PassStack<Pass>* stack : {&modules_, &ranges_, &run_}) {
@@ -92,29 +100,45 @@ void OpenPasses::abandon(Cycles cycle) {
     }
 }
 
-void OpenPasses::note_open(Cycles cycle, std::span<Cycles> path_self) const {
+void OpenPasses::note_open(Cycles cycle) const {
     const Moment now = moment(cycle);
     frames_.note_open(now);
     for (const PassStack<Pass>* stack : {&modules_, &ranges_, &run_}) {
         stack->note_open(now);
     }
-    if (!path_self.empty()) {
-        frames_.measure(now,
-                        [&](const Frame& frame, const Lengths& pass) { path_self[frame.path->index] += pass.self; });
+}
+
+void OpenPasses::add_open_self(Cycles cycle, std::span<Cycles> path_self) const {
+    frames_.measure(moment(cycle),
+                    [&](const Frame& frame, const Lengths& pass) { path_self[frame.path->index] += pass.self; });
+}
+
+CallBox OpenPasses::box_of(std::size_t frame, Cycles cycle) const {
+    const Path& path = *frames_[frame].path;
+    return {path.context, static_cast<std::uint32_t>(frame), {frames_[frame].start.cycle, cycle}, path.function};
+}
+
+void OpenPasses::log_top(Cycles cycle) const {
+    if (tree_.log != nullptr) {
+        tree_.log->add(box_of(frames_.size(), cycle));
     }
 }
 
-void OpenPasses::restart(Cycles cycle) {
+void OpenPasses::disown(Cycles cycle) {
     const Moment now = moment(cycle);
-    runs_.clear();
     frames_.restart(now);
-    for (PassStack<Pass>* stack : {&modules_, &ranges_, &run_}) {
-        stack->restart(now);
-    }
+    modules_.restart(now);
+    ranges_.restart(now);
     for (Frame& frame : frames_.passes()) {
         frame.flags |= Frame::Uneven;
         frame.path->enter(frame.depth, 0);
     }
+}
+
+void OpenPasses::restart(Cycles cycle) {
+    runs_.clear();
+    run_.restart(moment(cycle));
+    disown(cycle);
 }
 
 void OpenPasses::redraw_ranges(Cycles cycle, std::optional<Address> pc, std::span<const Tally* const> retired) {

@@ -47,8 +47,9 @@ public:
     [[nodiscard]] Moment moment(Cycles cycle) const { return {cycle, away_ + (cycle - std::min(paused_at_, cycle))}; }
 
     /// A run lasts from being switched to, or entered, until being left. Interrupts do not end it.
-    void begin_run(Cycles cycle) { run_.open(runs_, moment(cycle)); }
+    void begin_run(Cycles cycle, Weight weight);
     void end_run(Cycles cycle, Weight weight) { run_.close(moment(cycle), weight); }
+    [[nodiscard]] std::uint64_t runs_begun() const { return runs_begun_; }
     [[nodiscard]] Tally& runs() { return runs_; }
 
     // Passes begin and end only while the context runs.
@@ -70,11 +71,11 @@ public:
     }
 
     /// Returns whether the frame was a tail call.
-    [[gnu::always_inline]] bool pop(Cycles cycle, Weight weight) {
+    [[gnu::always_inline]] bool pop(Cycles cycle) {
         const Frame& frame = top();
         const std::uint8_t flags = frame.flags;
-        if (frame.start.away != away_ || (flags & Frame::Uneven) != 0 || weight.times != 1) [[unlikely]] {
-            pop_any(cycle, weight);
+        if (frame.start.away != away_ || (flags & Frame::Uneven) != 0) [[unlikely]] {
+            pop_any(cycle, {});
             return (flags & Frame::Tail) != 0;
         }
         const Cycles start = frame.start.cycle;
@@ -106,6 +107,8 @@ public:
         }
     }
 
+    /// As `pop`, for any frame. It keeps the log too.
+    void pop_any(Cycles cycle, Weight weight);
     void push_inner(Address link, StackDepth depth, Cycles cycle);
     /// The top frame's function is entered anew, in place.
     void renew(bool from_other_module, Cycles cycle, Weight weight);
@@ -116,8 +119,13 @@ public:
     /// Ends every pass and the run, as they never will end by themselves.
     void abandon(Cycles cycle);
 
-    /// Tells the tallies, and adds self cycles to `path_self` unless it is empty.
-    void note_open(Cycles cycle, std::span<Cycles> path_self) const;
+    /// Tells the tallies.
+    void note_open(Cycles cycle) const;
+    /// By the index of each path.
+    void add_open_self(Cycles cycle, std::span<Cycles> path_self) const;
+    [[nodiscard]] CallBox box_of(std::size_t frame, Cycles cycle) const;
+    /// The passes began before, or elsewhere: they add to the totals only, from now on.
+    void disown(Cycles cycle);
     /// After the paths and tallies were cleared.
     void restart(Cycles cycle);
     /// After the ranges have changed. `retired` are the tallies of those that were killed, in order.
@@ -127,7 +135,7 @@ public:
 
 private:
     [[nodiscard]] Moment running_moment(Cycles cycle) const { return {cycle, away_}; }
-    void pop_any(Cycles cycle, Weight weight);
+    void log_top(Cycles cycle) const;
     void close_range(Cycles cycle, Weight weight);
 
     PassStack<Frame> frames_;
@@ -138,6 +146,7 @@ private:
     PassStack<Pass> ranges_;
     PassStack<Pass> run_;
     Tally runs_;
+    std::uint64_t runs_begun_ = 0;
     CallTree& tree_;
 };
 

@@ -48,7 +48,7 @@ public:
     [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(top_ - entries_.data()); }
     [[nodiscard]] Entry& top() const { return *top_; }
     [[nodiscard]] const Entry& operator[](std::size_t index) const { return entries_[index]; }
-    [[nodiscard]] std::span<Entry> passes() { return {entries_.data() + 1, size()}; }
+    [[nodiscard]] std::span<Entry> passes() const { return {top_ + 1 - size(), size()}; }
 
     /// The caller fills in what `Entry` adds to `Pass`.
     [[gnu::always_inline]] Entry& open(Tally& tally, Moment now) {

@@ -43,11 +43,10 @@ Profile Profiler::profile(Observation observation) {
     Profile profile{.cycles = tracker_.cycles(observation.cycle),
                     .seconds = tracker_.seconds(observation.cycle),
                     .instruction_costs = std::move(observation.costs)};
-    std::vector<Cycles> open_self(tracker_.tree().paths().size());
-    tracker_.note_open(observation.cycle, open_self);
+    tracker_.note_open(observation.cycle);
     fill_rows(profile);
     fill_ranges(profile);
-    add_context_figures(profile, tracker_, open_self, observation);
+    add_context_figures(profile, tracker_, observation);
     return profile;
 }
 
@@ -183,12 +182,12 @@ std::vector<Caller> Profiler::callers(std::size_t limit) const {
     for (auto activity = nest.rbegin(); activity != nest.rend(); ++activity) {
         const PassStack<Frame>& frames = (*activity)->stack.passes().frames();
         if (activity != nest.rbegin()) {
-            callers.push_back({frames.top().path->function, (*activity)->interrupted_at->pc});
+            callers.push_back({frames.top().path->function, (*activity)->interrupted_at->pc, true});
         }
         for (std::size_t index = frames.size(); index > 1 && callers.size() < limit; --index) {
             const Frame& frame = frames[index];
-            callers.push_back({frames[index - 1].path->function,
-                               frame.has(Frame::Tail) ? std::nullopt : std::optional{frame.link - 1}});
+            callers.push_back(
+                {frames[index - 1].path->function, frame.has(Frame::Tail) ? std::nullopt : std::optional{frame.link}});
         }
     }
     return callers;

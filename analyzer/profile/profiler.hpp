@@ -16,15 +16,14 @@ struct Observation {
     std::function<std::string(unsigned number)> exception_name = [](unsigned number) { return std::to_string(number); };
     /// What the task probe answered is a position in this list, counted from 1.
     std::span<const std::string> task_names;
-    /// For the running task, in case the probe was never asked about it.
-    std::uint32_t present_identity = 0;
 };
 
 /// A function that is open.
 struct Caller {
     FunctionId function = 0;
-    /// The instruction that it waits in. Not known for a tail call.
+    /// Where it will go on. Not known after a tail call.
     std::optional<Address> address;
+    bool interrupted = false;
 };
 
 /// Turns a trace into a Profile. Each member that is given a cycle expects the trace up to there.
@@ -48,7 +47,7 @@ public:
 
     /// The callers of the running function, innermost first, and on through whatever was interrupted.
     [[nodiscard]] std::vector<Caller> callers(std::size_t limit) const;
-    [[nodiscard]] const Tracker& tracker() const { return tracker_; }
+    [[nodiscard]] Tracker& tracker() { return tracker_; }
     /// A sentence for each limit that the run has passed.
     [[nodiscard]] std::vector<std::string> limits_passed();
 

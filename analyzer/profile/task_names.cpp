@@ -7,12 +7,27 @@
 
 namespace everycycle::analyzer {
 
+namespace {
+
+std::string zephyr_thread_name(std::string_view variable) {
+    constexpr std::string_view defined_thread = "_k_thread_obj_";
+    if (variable == "z_main_thread" || variable == "_main_thread_s") {
+        return "main";
+    }
+    if (variable == "z_idle_threads" || variable == "z_idle_thread" || variable == "_idle_thread_s") {
+        return "idle";
+    }
+    return std::string{variable.substr(variable.starts_with(defined_thread) ? defined_thread.size() : 0)};
+}
+
+} // namespace
+
 bool is_idle_task(std::string_view name) {
     static constexpr auto names = std::to_array<std::string_view>({
-        "IDLE", "prvIdleTask",                                 // FreeRTOS
-        "idle", "idle 00", "z_idle_threads", "_idle_thread_s", // Zephyr
-        "osRtxIdleThread", "os_idle_demon",                    // RTX
-        "OS_TaskIdle", "OS_IdleTask",                          // µC/OS
+        "IDLE", "prvIdleTask",              // FreeRTOS
+        "idle", "idle 00",                  // Zephyr
+        "osRtxIdleThread", "os_idle_demon", // RTX
+        "OS_TaskIdle", "OS_IdleTask",       // µC/OS
     });
     return std::ranges::find(names, name) != names.end();
 }
@@ -63,8 +78,7 @@ std::string TaskNames::name_of(Address block) const {
         name = text_at(kernel_->name_is_pointer ? word_at(field) : field);
     }
     if (const Symbol* symbol = name.empty() && kernel_->names_blocks ? lookup_.symbol_at(block) : nullptr) {
-        constexpr std::string_view prefix = "_k_thread_obj_";
-        name = symbol->name.substr(symbol->name.starts_with(prefix) ? prefix.size() : 0);
+        name = zephyr_thread_name(symbol->name);
     }
     return name;
 }

@@ -7,17 +7,16 @@
 
 namespace everycycle::analyzer {
 
-void Tracker::return_in_thread(const sim::TraceEvent& event, bool stack_loaded) {
+void Tracker::return_in_thread(const sim::TraceEvent& event, const std::optional<sim::TraceEvent>& load) {
     CallStack& stack = running().stack;
     const StackDepth depth = stack.depth_of(event.sp);
-    if (stack_loaded || stack.is_far(depth)) {
+    if (load || stack.is_far(depth)) {
         if (return_to_best_task(event, true)) {
             return;
         }
         const FunctionId function = tree_.map().function_at(event.to);
-        if (tree_.map().is_entry(function, event.to) ||
-            (stack_loaded && function != stack.passes().top().path->function)) {
-            start_task(event.cycle, {event.to, event.sp}, 0);
+        if (tree_.map().is_entry(function, event.to) || (load && function != stack.passes().top().path->function)) {
+            start_task(event.cycle, {event.to, event.sp}, load ? load->link : 0);
             return;
         }
     }
@@ -103,7 +102,7 @@ void Tracker::switch_to(Activity& task, Cycles cycle) {
     running().stack.passes().pause(cycle);
     nest_.front() = &task;
     task.stack.passes().resume(cycle);
-    task.stack.passes().begin_run(cycle);
+    task.stack.passes().begin_run(cycle, weight_);
     ++task_switches_;
 }
 
@@ -114,10 +113,31 @@ void Tracker::start_task(Cycles cycle, Position start, std::uint32_t identity) {
     task.stack_load.reset();
     task.start = start;
     if (&task == &running()) {
-        task.stack.passes().begin_run(cycle);
+        task.stack.passes().begin_run(cycle, weight_);
     }
     switch_to(task, cycle);
+    task.identity = identity;
     task.stack.begin(cycle, start);
+    const FunctionId function = task.stack.passes().top().path->function;
+    if (function != tree_.map().unspecified() && !tree_.map().is_entry(function, start.pc)) {
+        task.stack.passes().top().path->calls -= weight_.times;
+        task.stack.passes().disown(cycle);
+    }
+}
+
+/// The same code goes on, on a stack that it has just set up.
+void Tracker::take_up_stack(const sim::TraceEvent& load, Cycles cycle) {
+    CallStack& stack = running().stack;
+    const auto frames = stack.passes().frames().passes();
+    const bool has_callers =
+        std::any_of(frames.begin() + 1, frames.end(), [](auto& each) { return !each.has(Frame::Tail); });
+    // With callers left behind, this is how some kernels start their first task. Start-up code has none.
+    if (nest_.size() == 1 && has_callers && tree_.map().function_at(load.to) == frames.back().path->function) {
+        start_task(cycle, {load.to, load.sp}, load.link);
+    } else {
+        stack.set_depth(load.sp, 0);
+        stack.passes().forget_depths();
+    }
 }
 
 /// A task that is made again on the same stack, as after a reset, keeps its row.

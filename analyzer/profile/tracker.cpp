@@ -25,7 +25,7 @@ Tracker::Tracker(const Program& program, StackLayout layout, Cycles cycle, Posit
 void Tracker::consume(std::span<const TraceEvent> events) {
     const TraceEvent* const end = events.data() + events.size();
     for (const TraceEvent* event = events.data(); event != end; ++event) {
-        if (!running().stack_load) {
+        if (!running().stack_load && tree_.log == nullptr) {
             event = running().stack.follow(event, end);
             if (event == end) {
                 return;
@@ -35,6 +35,7 @@ void Tracker::consume(std::span<const TraceEvent> events) {
             repeat(*event, events.first(event - events.data()).last(event->number));
         } else {
             handle(*event);
+            note_in_log(event->cycle);
         }
     }
 }
@@ -72,26 +73,24 @@ void Tracker::handle(const TraceEvent& event) {
 
 void Tracker::transfer(const TraceEvent& event) {
     Activity& activity = running();
-    CallStack& stack = activity.stack;
     const std::optional<TraceEvent> load = std::exchange(activity.stack_load, std::nullopt);
     if (event.kind == TraceKind::Return) {
         if (nest_.size() == 1) {
-            return_in_thread(event, load.has_value());
+            return_in_thread(event, load);
         } else {
-            stack.go_to(event.cycle, event.to, stack.depth_of(event.sp), true);
+            activity.stack.go_to(event.cycle, event.to, activity.stack.depth_of(event.sp), true);
         }
         return;
     }
     if (load && load->number != 0) {
-        // The same code goes on, on a stack that it has just set up.
-        stack.set_depth(load->sp, 0);
-        stack.passes().forget_depths();
+        take_up_stack(*load, event.cycle);
     } else if (load && event.kind != TraceKind::Call) {
         // In the midst of a task switch the stack pointer says nothing about these frames.
         activity.stack_load = load;
-        stack.go_to(event.cycle, event.to, stack.passes().top().depth, false);
+        activity.stack.go_to(event.cycle, event.to, activity.stack.passes().top().depth, false);
         return;
     }
+    CallStack& stack = running().stack;
     if (event.kind == TraceKind::Call) {
         stack.call(event.cycle, event.to, event.link, stack.depth_of(event.sp));
     } else {
@@ -100,6 +99,7 @@ void Tracker::transfer(const TraceEvent& event) {
 }
 
 /// Replays the pass until the frames go round in step with it, and then once more with the weight of all the rest.
+/// A log of calls takes every round, until it is full.
 void Tracker::repeat(const TraceEvent& event, std::span<const TraceEvent> pass) {
     constexpr std::uint64_t replays_to_settle = 2;
     const Cycles period = event.to;
@@ -107,15 +107,16 @@ void Tracker::repeat(const TraceEvent& event, std::span<const TraceEvent> pass) 
         for (TraceEvent each : pass) {
             each.cycle += round * period;
             transfer(each);
+            note_in_log(each.cycle);
         }
     };
     if (pass.empty()) {
         return;
     }
     const std::uint64_t switches_before = task_switches_;
-    const std::uint64_t plain = std::min<std::uint64_t>(event.link, replays_to_settle);
-    for (std::uint64_t round = 1; round <= plain; ++round) {
-        replay(round);
+    std::uint64_t plain = 0;
+    while (plain < event.link && (plain < replays_to_settle || tree_.log != nullptr)) {
+        replay(++plain);
     }
     if (plain == event.link) {
         return;
@@ -165,7 +166,7 @@ void Tracker::enter_exception(const TraceEvent& event) {
     handler->entered_at = event.cycle;
     handler->entered_at_time = time;
     handler->start = {event.to, event.sp};
-    handler->stack.passes().begin_run(event.cycle);
+    handler->stack.passes().begin_run(event.cycle, weight_);
     handler->stack.begin(event.cycle, handler->start);
 }
 
@@ -182,7 +183,7 @@ void Tracker::note_latency(const TraceEvent& event) {
         stacked_bytes_ = stacked - interrupted.stack.depth_of(interrupted.interrupted_at->sp);
     }
     if (!interrupted.stack_load) {
-        StackDepth& deepest = interrupted.stack.passes().top().path->deepest_interrupted;
+        StackDepth& deepest = interrupted.stack.passes().top().path->recent.interrupted;
         deepest = std::max(deepest, stacked);
     }
 
@@ -202,7 +203,7 @@ void Tracker::note_latency(const TraceEvent& event) {
 
 void Tracker::leave_exception(const TraceEvent& event) {
     if (nest_.size() == 1) {
-        return_in_thread(event, false);
+        return_in_thread(event, std::nullopt);
         return;
     }
     end_handler(event.cycle);
@@ -276,20 +277,38 @@ void Tracker::restart(Cycles cycle, Position start) {
     });
     nest_ = {&first};
     first.start = start;
-    first.stack.passes().begin_run(cycle);
+    first.stack.passes().begin_run(cycle, weight_);
     first.stack.begin(cycle, start);
 }
 
-void Tracker::note_open(Cycles cycle, std::span<Cycles> path_self) {
+void Tracker::note_open(Cycles cycle) {
     for (auto& [key, tally] : tree_.tallies()) {
         tally.forget_open();
     }
     each_activity([&](Activity& activity) {
         activity.stack.passes().runs().forget_open();
-        activity.stack.passes().note_open(cycle, path_self);
+        activity.stack.passes().note_open(cycle);
     });
     sleep_tally_.forget_open();
     sleep_.note_open({cycle});
+}
+
+std::vector<Cycles> Tracker::path_self(Cycles cycle) {
+    std::vector<Cycles> self(tree_.paths().size());
+    std::ranges::transform(tree_.paths(), self.begin(), &Path::self);
+    each_activity([&](const Activity& activity) { activity.stack.passes().add_open_self(cycle, self); });
+    return self;
+}
+
+void Tracker::renew_recent_depths() {
+    for (Path& path : tree_.paths()) {
+        path.earlier = path.earlier.with(std::exchange(path.recent, {}));
+    }
+    each_activity([](const Activity& activity) {
+        for (const Frame& frame : activity.stack.passes().frames().passes()) {
+            frame.path->enter(frame.depth, 0);
+        }
+    });
 }
 
 void Tracker::reset_figures(Cycles cycle) {
@@ -298,7 +317,7 @@ void Tracker::reset_figures(Cycles cycle) {
     }
     for (Path& path : tree_.paths()) {
         path.calls = path.self = 0;
-        path.deepest_entry = path.deepest_interrupted = 0;
+        path.recent = path.earlier = {};
     }
     each_activity([&](Activity& activity) {
         activity.stack.passes().restart(cycle);
@@ -313,6 +332,7 @@ void Tracker::reset_figures(Cycles cycle) {
     }
     origin_ = cycle;
     clock_ = {};
+    log_calls(cycle, log_.has_value());
 }
 
 void Tracker::set_ranges(Cycles cycle, Address pc, std::vector<CodeMap::Span> ranges, std::span<const RangeId> killed) {

@@ -40,8 +40,18 @@ public:
 
     void consume(std::span<const sim::TraceEvent> events);
 
-    /// Brings the passes that are open into the tallies, and their self cycles into `path_self` unless it is empty.
-    void note_open(Cycles cycle, std::span<Cycles> path_self = {});
+    /// Brings the passes that are open into the tallies.
+    void note_open(Cycles cycle);
+    /// Of each path of the tree, with its open passes.
+    [[nodiscard]] std::vector<Cycles> path_self(Cycles cycle);
+    /// Starts `Path::recent` afresh.
+    void renew_recent_depths();
+
+    /// Starts a new log of single calls, or drops the log.
+    void log_calls(Cycles cycle, bool wanted);
+    /// With the calls that are open. Null if there is none.
+    [[nodiscard]] std::shared_ptr<const CallLog> call_log(Cycles cycle) const;
+
     void reset_figures(Cycles cycle);
     /// `killed` is in order.
     void set_ranges(Cycles cycle, Address pc, std::vector<CodeMap::Span> ranges, std::span<const RangeId> killed);
@@ -70,6 +80,8 @@ private:
     [[nodiscard]] Activity& running() const { return *nest_.back(); }
 
     void handle(const sim::TraceEvent& event);
+    void note_in_log(Cycles cycle);
+    void add_open_calls(CallLog& log, Cycles cycle) const;
     void transfer(const sim::TraceEvent& event);
     void repeat(const sim::TraceEvent& event, std::span<const sim::TraceEvent> pass);
     void enter_exception(const sim::TraceEvent& event);
@@ -81,11 +93,12 @@ private:
     void restart(Cycles cycle, Position start);
 
     // task_switch.cpp
-    void return_in_thread(const sim::TraceEvent& event, bool stack_loaded);
+    void return_in_thread(const sim::TraceEvent& event, const std::optional<sim::TraceEvent>& load);
     void resume_thread(const sim::TraceEvent& event, Position interrupted);
     bool return_to_best_task(const sim::TraceEvent& event, bool may_have_moved);
     void switch_to(Activity& task, Cycles cycle);
     void start_task(Cycles cycle, Position start, std::uint32_t identity);
+    void take_up_stack(const sim::TraceEvent& load, Cycles cycle);
     Activity& task_for(Position start, std::uint32_t identity);
 
     CallTree tree_;
@@ -104,6 +117,10 @@ private:
     /// `cycles` is when it began.
     std::optional<MaskedStretch> masked_;
     std::optional<MaskedStretch> longest_masked_;
+
+    std::optional<CallLog> log_;
+    /// What has been running since the log last saw a change. Empty during sleep.
+    std::optional<CallBox> logged_stretch_;
 
     Hertz rate_;
     Cycles origin_;

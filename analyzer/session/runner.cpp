@@ -36,6 +36,20 @@ Stop Runner::go(std::optional<Address> until) {
     });
 }
 
+Stop Runner::go_to_cycle(Cycles cycle) {
+    const std::optional<Duration> limit = std::exchange(limit_, cycle);
+    Stop stop = attempt([&] {
+        std::optional<Stop> early;
+        // The firmware's own breakpoints were run past before.
+        do {
+            early = run_to(std::nullopt);
+        } while (early->reason == StopReason::Breakpoint && !early->message.empty());
+        return early->reason == StopReason::Limit ? std::nullopt : early;
+    });
+    limit_ = limit;
+    return stop;
+}
+
 Stop Runner::step(StepSize size, bool over_calls) {
     rested_at_ = {machine_.core().pc(), machine_.now()};
     return attempt([&] {
@@ -163,16 +177,19 @@ std::optional<Address> Runner::way_back(Level level) const {
 }
 
 std::optional<Stop> Runner::run_slice(bool single_step) {
+    simulation_.keep_up();
     if (interrupted_ || machine_.now() >= limit_cycle()) {
         return Stop{.reason = interrupted_ ? StopReason::Interrupted : StopReason::Limit,
                     .address = machine_.core().pc()};
     }
     simulation_.apply_ranges();
-    const Cycles end = slice_end_ = std::min(limit_cycle(), machine_.now() + slice_length_);
+    const Cycles end = slice_end_ = std::min({limit_cycle(), simulation_.due(), machine_.now() + slice_length_});
     Stop stop = single_step ? machine_.step(end) : machine_.run(end);
     slice_end_ = 0;
     early_limit_.cancel();
-    if (stop.reason == StopReason::Limit) {
+    // What had ended in the run that is being replayed went on, if there is input.
+    const bool had_input = simulation_.keep_up();
+    if (stop.reason == StopReason::Limit || (had_input && stop.reason != StopReason::Breakpoint)) {
         pace(end);
         return std::nullopt;
     }

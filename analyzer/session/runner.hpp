@@ -14,6 +14,7 @@ public:
     explicit Runner(Simulation& simulation);
 
     Stop go(std::optional<Address> until);
+    Stop go_to_cycle(Cycles cycle);
     Stop step(StepSize size, bool over_calls);
     Stop step_out();
     void interrupt() { interrupted_ = true; }

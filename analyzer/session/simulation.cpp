@@ -1,11 +1,18 @@
 #include "session/simulation.hpp"
 
+#include "machine/error.hpp"
+
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 namespace everycycle::analyzer {
 
-Simulation::Simulation(Program program, const BoardOptions& options)
-    : program_(std::make_shared<Program>(std::move(program))), board_(*program_, options), lookup_(*program_),
+Simulation::Simulation(Program program, Recipe recipe)
+    : program_(std::make_shared<Program>(std::move(program))), options_(std::move(recipe.board)),
+      board_(*program_, options_), journal_(board_, std::move(recipe.journal)), lookup_(*program_),
       task_names_(*program_, lookup_, [this](Address address, auto bytes) { return core().peek(address, bytes); }),
       profiler_(*program_, machine().now(), {core().pc(), core().sp()}, machine().clock().rate()),
       sink_([this](std::span<const sim::TraceEvent> events) { profiler_.consume(events); }) {
@@ -16,9 +23,13 @@ Simulation::Simulation(Program program, const BoardOptions& options)
     machine().task_probe = [this](Address) { return task_names_.probe(); };
 }
 
-Profiler& Simulation::profiler() {
+void Simulation::catch_up() {
     machine().trace().flush();
     sink_.drain();
+}
+
+Profiler& Simulation::profiler() {
+    catch_up();
     return profiler_;
 }
 
@@ -32,18 +43,105 @@ void Simulation::apply_ranges() {
 void Simulation::reset_figures() {
     profiler().reset_figures(machine().now());
     core().clear_costs();
+    restart_timeline();
+}
+
+void Simulation::set_timeline(TimelineOptions options) {
+    if (options.period == 0) {
+        throw InputError("the timeline's period must be at least one cycle");
+    }
+    for (const Watch& watch : options.watches) {
+        const unsigned least = watch.type == Watch::Type::Float ? 4 : 1;
+        if (!std::has_single_bit(watch.bytes) || watch.bytes < least || watch.bytes > sizeof(double)) {
+            throw InputError(
+                fmt::format("cannot watch '{}': its {} bytes are not one number", watch.name, watch.bytes));
+        }
+    }
+    const TimelineOptions before = std::exchange(timeline_options_, std::move(options));
+    const auto logs = [](const TimelineOptions& each) {
+        return each.granularity == TimelineOptions::Granularity::Events;
+    };
+    if (logs(before) != logs(timeline_options_)) {
+        profiler().tracker().log_calls(machine().now(), logs(timeline_options_));
+    }
+    if (recorder_ && before.period == timeline_options_.period &&
+        timeline_options_.granularity != TimelineOptions::Granularity::Totals) {
+        recorder_->set_watches(timeline_options_.watches);
+    } else {
+        restart_timeline();
+    }
+}
+
+void Simulation::restart_timeline() {
+    recorder_.reset();
+    if (timeline_options_.granularity != TimelineOptions::Granularity::Totals) {
+        recorder_.emplace(profiler().tracker(), timeline_options_, reading());
+    }
+}
+
+Cycles Simulation::due() const { return std::min(journal_.due(), recorder_ ? recorder_->due() : never); }
+
+bool Simulation::keep_up() {
+    if (recorder_ && machine().now() >= recorder_->due()) {
+        recorder_->end_slice(reading());
+    }
+    return journal_.keep_up();
+}
+
+MachineReading Simulation::reading() {
+    MachineReading now{machine().now(), machine().clock().now()};
+    for (const InstructionCost& cost : core().costs()) {
+        now.instructions += cost.executions;
+        now.causes.add(cost.cycles);
+    }
+    for (const Watch& watch : timeline_options_.watches) {
+        now.values.push_back(value_of(watch));
+    }
+    // Last, so that the profiler's thread works meanwhile.
+    catch_up();
+    return now;
+}
+
+std::optional<double> Simulation::value_of(const Watch& watch) {
+    std::array<std::uint8_t, sizeof(double)> buffer{};
+    const std::span bytes = std::span{buffer}.first(watch.bytes);
+    if (!core().peek(watch.address, bytes)) {
+        return std::nullopt;
+    }
+    if (!program_->big_endian) {
+        std::ranges::reverse(bytes);
+    }
+    std::uint64_t bits = 0;
+    for (const std::uint8_t byte : bytes) {
+        bits = bits << 8 | byte;
+    }
+    const unsigned unused = 64 - 8 * watch.bytes;
+    switch (watch.type) {
+    case Watch::Type::Unsigned: return static_cast<double>(bits);
+    case Watch::Type::Signed: return static_cast<double>(static_cast<std::int64_t>(bits << unused) >> unused);
+    case Watch::Type::Float: break;
+    }
+    const double value =
+        unused == 0 ? std::bit_cast<double>(bits) : std::bit_cast<float>(static_cast<std::uint32_t>(bits));
+    return std::isfinite(value) ? std::optional{value} : std::nullopt;
+}
+
+Timeline Simulation::timeline() { return recorder_ ? recorder_->timeline(reading()) : Timeline{}; }
+
+Recipe Simulation::recipe() {
+    const Cycles now = machine().now();
+    const auto entries = journal_.entries();
+    return {options_, {entries.begin(), entries.end()}, {now - profiler().tracker().cycles(now), now}};
 }
 
 Profile Simulation::profile() {
     apply_ranges();
-    const std::uint32_t present_identity = task_names_.probe();
     return profiler().profile({
         .cycle = machine().now(),
         .costs = core().costs(),
         .stack_growth = [&](Address instruction) { return core().stack_growth(instruction); },
         .exception_name = [&](unsigned number) { return board_.exception_name(number); },
         .task_names = task_names_.names(),
-        .present_identity = present_identity,
     });
 }
 
@@ -51,14 +149,17 @@ std::vector<Location> Simulation::call_stack(Address address) {
     constexpr std::size_t shown_limit = 256;
     std::vector<Caller> callers = profiler().callers(shown_limit);
     // A fault is shown where it happened, not in its handler.
-    if (const auto faulted = std::ranges::find(callers, address, &Caller::address);
+    if (const auto faulted = std::ranges::find_if(
+            callers, [&](const Caller& each) { return each.interrupted && each.address == address; });
         address != core().pc() && faulted != callers.end()) {
         callers.erase(callers.begin(), std::next(faulted));
     }
     std::vector<Location> stack{lookup_.locate(address)};
     for (const Caller& caller : callers) {
         if (caller.address) {
-            stack.push_back(lookup_.locate(*caller.address));
+            // A return address may lie on the line after the call, or in the next function.
+            stack.push_back(lookup_.locate(*caller.address - (caller.interrupted ? 0 : 1)));
+            stack.back().address = *caller.address;
         } else if (caller.function < program_->functions.size()) {
             const Function& function = program_->functions[caller.function];
             stack.push_back({.address = function.entry, .function = function.name});

@@ -3,14 +3,16 @@
 #include "profile/background_sink.hpp"
 #include "profile/profiler.hpp"
 #include "profile/task_names.hpp"
-#include "target/board.hpp"
+#include "profile/timeline_recorder.hpp"
+#include "session/journal.hpp"
 
 namespace everycycle::analyzer {
 
 /// A board whose trace is being profiled.
 class Simulation {
 public:
-    Simulation(Program program, const BoardOptions& options);
+    /// It replays the recipe's journal as it runs.
+    Simulation(Program program, Recipe recipe);
 
     [[nodiscard]] const std::shared_ptr<const Program>& program() const { return shared_program_; }
     [[nodiscard]] const Lookup& lookup() const { return lookup_; }
@@ -25,18 +27,37 @@ public:
     void apply_ranges();
     void reset_figures();
 
+    /// Throws InputError.
+    void set_timeline(TimelineOptions options);
+    [[nodiscard]] Journal& journal() { return journal_; }
+    /// The next cycle at which the machine must rest for `keep_up`.
+    [[nodiscard]] Cycles due() const;
+    /// Serves the timeline and the journal. Returns whether the latter had input.
+    bool keep_up();
+
     [[nodiscard]] Profile profile();
+    [[nodiscard]] Timeline timeline();
+    [[nodiscard]] Recipe recipe();
     /// From the instruction at `address`, which is the next to run or one that was interrupted.
     [[nodiscard]] std::vector<Location> call_stack(Address address);
     [[nodiscard]] std::vector<Assumption> assumptions();
 
 private:
+    void catch_up();
+    [[nodiscard]] MachineReading reading();
+    [[nodiscard]] std::optional<double> value_of(const Watch& watch);
+    void restart_timeline();
+
     std::shared_ptr<Program> program_;
     std::shared_ptr<const Program> shared_program_ = program_;
+    BoardOptions options_;
     Board board_;
+    Journal journal_;
     Lookup lookup_;
     TaskNames task_names_;
     Profiler profiler_;
+    TimelineOptions timeline_options_;
+    std::optional<TimelineRecorder> recorder_;
     BackgroundSink sink_;
 };
 

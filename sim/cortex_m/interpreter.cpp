@@ -153,6 +153,7 @@ void Interpreter::write_special(const Instruction& instruction) {
     if (regs_.r[sp_reg] != sp) {
         machine_.trace().record({.cycle = machine_.now(),
                                  .to = instruction.address,
+                                 .link = machine_.task_probe(regs_.r[sp_reg]),
                                  .sp = regs_.r[sp_reg],
                                  .kind = TraceKind::StackLoad,
                                  .number = 1});

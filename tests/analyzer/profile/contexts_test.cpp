@@ -57,6 +57,13 @@ TEST(System, AddsALeafFunctionsOwnFrameToThePeakStack) {
     EXPECT_EQ(run.play("1 call leaf 984 main+4; 9 return main+4 984").stop(9).system.stack.bytes, 64U);
 }
 
+TEST(System, LeavesArmsScratchStackOutOfThePeak) {
+    Traced run{"main __user_setup_stackheap __user_initial_stackheap"};
+    run.play("1 call __user_setup_stackheap 992 main+4; 5 call __user_initial_stackheap 100 __user_setup_stackheap+8;"
+             "9 return __user_setup_stackheap+8 100; 12 return main+4 992");
+    EXPECT_EQ(run.stop(12).system.stack.bytes, 0U);
+}
+
 TEST(Tasks, AreFoundFromTheStackThatAnExceptionReturnsTo) {
     Traced run{"main a b wait pendsv"};
     const std::vector<std::string> names{"IDLE"};
@@ -102,6 +109,18 @@ TEST(Tasks, AreNotMadeOfAHandlerThatGoesOnAsThreadCode) {
         .stop(75);
     EXPECT_EQ(run.tasks(), "main 1 35");
     EXPECT_EQ(run.function("schedule"), "1 self 20 20..20 inclusive 20 20..20");
+}
+
+TEST(Tasks, BeginWhereAFunctionLeavesItsCallersForANewStack) {
+    Traced run{"reset boot launch entry"};
+    const std::vector<std::string> names{"main"};
+    run.observation.task_names = names;
+    run.play("2 load reset+2 3000 0 1; 4 call boot 3000 reset+8; 10 call launch 2984 boot+4;"
+             "12 load launch+2 7000 1 1; 14 call entry 7000 launch+8")
+        .stop(20);
+    EXPECT_EQ(run.tasks(), "reset 1 14 14..14, main 1 6");
+    EXPECT_EQ(run.function("launch"), "1 self 4 inclusive 10");
+    EXPECT_EQ(run.profile.system.stack.bytes, 16U);
 }
 
 TEST(Tasks, KeepTheirRowsOverAReset) {

@@ -88,7 +88,7 @@ TEST(Running, IsInterruptedOnlyWhileItRuns) {
 
 TEST(Running, KeepsATimeLimitWhenTheClockChanges) {
     for (const std::uint64_t megahertz : {1, 64}) {
-        Simulation simulation{load_program(sample_image("kernel")), {.clock = Hertz{16'000'000}}};
+        Simulation simulation{load_program(sample_image("kernel")), {{.clock = Hertz{16'000'000}}}};
         sim::Event change{simulation.machine().scheduler(),
                           [&](Cycles) { simulation.machine().clock().set_rate({megahertz * 1'000'000}); }};
         change.schedule_at(16'000);
