@@ -56,11 +56,29 @@ CallStack::follow_call(const sim::TraceEvent* event, const sim::TraceEvent* end,
     const Frame& top = passes_.top();
     const Transfer& known = tree_.known_transfer(top.path, event.to, no_link);
     if (known.callee == nullptr || !is_plain_tail_call(known, depth)) {
-        go_to(event.cycle, event.to, depth, may_return);
+        if (may_return) {
+            return follow_odd_return(event, depth);
+        }
+        go_to(event.cycle, event.to, depth, false);
     } else if (!known.callee->function_tally->is_open() || !reenter(known, event.cycle)) {
         tail_call(known, depth, event.cycle, {});
     }
     return true;
+}
+
+bool CallStack::follow_odd_return(const sim::TraceEvent& event, StackDepth depth) {
+    const Match found = match(event.to, depth);
+    if (found.fit != Fit::Exact && found.fit != Fit::Function) {
+        return false;
+    }
+    return_to(event.cycle, {event.to, event.sp}, found);
+    return true;
+}
+
+bool CallStack::is_astray(Address to, StackDepth depth) const {
+    const Transfer& transfer = transfer_to(to);
+    return !transfer.to_entry && transfer.function != passes_.top().path->function &&
+           match(transfer, depth, true).fit == Fit::None;
 }
 
 bool CallStack::is_plain_tail_call(const Transfer& transfer, StackDepth depth) const {
@@ -145,7 +163,7 @@ void CallStack::go_to(Cycles cycle, Address to, StackDepth depth, bool may_retur
 
 void CallStack::return_to(Cycles cycle, Position position, Match match) {
     if (match.fit == Fit::Moved) {
-        set_depth(position.sp, passes_.frames()[match.frame + 1].depth - call_bytes_);
+        set_depth(position.sp, match.depth);
     }
     unwind(match.frame, cycle);
     arrive(transfer_to(position.pc), depth_of(position.sp), cycle);
@@ -168,7 +186,7 @@ CallStack::Match CallStack::match(const Transfer& transfer, StackDepth depth, bo
                 return {Fit::Exact, index - 1};
             }
             if (std::exchange(innermost, false) && may_return && frame.link == transfer.to()) {
-                best = {Fit::Moved, index - 1};
+                best = {Fit::Moved, index - 1, frame.depth - call_bytes_};
             }
             if (depth + call_bytes_ > frame.depth) {
                 break;

@@ -41,6 +41,8 @@ public:
         Fit fit = Fit::None;
         /// The frame that goes on.
         std::size_t frame = 0;
+        /// For `Fit::Moved`: how deep the stack was there.
+        StackDepth depth = 0;
     };
 
     /// `weight` applies to all but `follow`.
@@ -70,6 +72,8 @@ public:
     /// Any transfer but a call. `may_return` if the instruction is of a form that returns.
     void go_to(Cycles cycle, Address to, StackDepth depth, bool may_return);
     [[nodiscard]] Match match(Address to, StackDepth depth) const;
+    /// It leads into the middle of a function that is not waiting for it.
+    [[nodiscard]] bool is_astray(Address to, StackDepth depth) const;
     /// `match` is not `Fit::None`.
     void return_to(Cycles cycle, Position position, Match match);
 
@@ -79,6 +83,7 @@ private:
     [[nodiscard]] Match match(const Transfer& transfer, StackDepth depth, bool may_return) const;
     [[nodiscard]] Transfer& transfer_to(Address to) const;
     Transfer& as_call(Transfer& transfer) const;
+    bool follow_odd_return(const sim::TraceEvent& event, StackDepth depth);
     void unwind(std::size_t frame, Cycles cycle);
     void drop_dead_frames(StackDepth depth, Cycles cycle);
     void drop_earlier_call(Address link, StackDepth depth, Cycles cycle);

@@ -35,8 +35,11 @@ bool is_idle_task(std::string_view name) {
 TaskNames::TaskNames(const Program& program, const Lookup& lookup, Peek peek)
     : lookup_(lookup), peek_(std::move(peek)), kernel_(find_kernel(program)) {}
 
-/// Without debug information, the offsets are those of each kernel's default configuration.
+/// Without debug information, the offsets are those of each kernel's default configuration on a 32-bit core.
 std::optional<TaskNames::Kernel> TaskNames::find_kernel(const Program& program) {
+    if (program.architecture == Architecture::Mcs51) {
+        return std::nullopt;
+    }
     for (const Symbol& symbol : program.symbols) {
         if (symbol.name == "pxCurrentTCB") {
             return Kernel{symbol.address, program.member_offset("tskTaskControlBlock", "pcTaskName").value_or(52)};

@@ -19,29 +19,31 @@ void Tracker::return_in_thread(const sim::TraceEvent& event, const std::optional
             start_task(event.cycle, {event.to, event.sp}, load ? load->link : 0);
             return;
         }
+    } else if (tasks_.size() > 1 && stack.is_astray(event.to, depth) && return_to_best_task(event, true)) {
+        // Where a kernel copies each task onto one stack, a switch shows only when the way back differs.
+        return;
     }
     stack.go_to(event.cycle, event.to, depth, true);
 }
 
-void Tracker::resume_thread(const sim::TraceEvent& event, Position interrupted) {
-    CallStack& stack = running().stack;
-    const StackDepth was = stack.depth_of(interrupted.sp);
-    const StackDepth depth = stack.depth_of(event.sp);
-    // The handler chose where the same code goes on, as one does that skips a faulting instruction.
-    if (depth == was && !tree_.map().is_entry(tree_.map().function_at(event.to), event.to)) {
-        stack.go_to(event.cycle, event.to, depth, false);
-        return;
-    }
-
+void Tracker::resume_thread(const sim::TraceEvent& event, Position interrupted, bool stack_loaded) {
     Activity& left = running();
-    left.interrupted_at = interrupted;
+    const StackDepth was = left.stack.depth_of(interrupted.sp);
+    const StackDepth depth = left.stack.depth_of(event.sp);
+    const auto is_entry = [&] { return tree_.map().is_entry(tree_.map().function_at(event.to), event.to); };
     constexpr StackDepth alignment = 8;
-    if (return_to_best_task(event, false)) {
-        running().interrupted_at.reset();
-    } else if (depth > was && depth <= was + stacked_bytes_ + alignment) {
+
+    left.interrupted_at = interrupted;
+    if (!stack_loaded && depth == was && !is_entry()) {
+        // The handler chose where the same code goes on, as one does that skips a faulting instruction.
+        left.interrupted_at.reset();
+        left.stack.go_to(event.cycle, event.to, depth, false);
+    } else if (return_to_best_task(event, stack_loaded)) {
+        // It has been switched to.
+    } else if (!stack_loaded && depth > was && depth <= was + stacked_bytes_ + alignment) {
         // The handler goes on as thread code, on top of the interrupted state. Some kernels schedule that way.
         left.interrupted_at.reset();
-        stack.interpose(event.cycle, event.to, interrupted.pc, was + layout_.call_bytes);
+        left.stack.interpose(event.cycle, event.to, interrupted.pc, was + layout_.call_bytes);
     } else {
         start_task(event.cycle, {event.to, event.sp}, event.link);
     }
@@ -65,13 +67,16 @@ bool Tracker::return_to_best_task(const sim::TraceEvent& event, bool may_have_mo
     CallStack::Match best_match;
     StackDepth best_shift = 0;
     const auto consider = [&](Activity& task) {
-        CallStack::Match match = task.stack.match(event.to, task.stack.depth_of(event.sp));
+        const StackDepth depth = task.stack.depth_of(event.sp);
+        CallStack::Match match = task.stack.match(event.to, depth);
+        if (task.interrupted_at && task.interrupted_at->pc == event.to) {
+            match = {Fit::Moved, task.stack.passes().frames().size(), task.stack.depth_of(task.interrupted_at->sp)};
+        }
         StackDepth shift = 0;
         if (match.fit == Fit::Moved) {
             match.fit = may_have_moved ? Fit::Moved : Fit::None;
             // Kernels that move stacks keep their order. They move those that wait, so the running one comes last.
-            shift = &task == &running() ? std::numeric_limits<StackDepth>::max()
-                                        : std::abs(task.stack.depth_of(event.sp) - task.stack.passes().top().depth);
+            shift = &task == &running() ? std::numeric_limits<StackDepth>::max() : std::abs(depth - match.depth);
         }
         if (match.fit > best_match.fit || (match.fit == best_match.fit && shift < best_shift)) {
             best = &task;

@@ -78,7 +78,7 @@ void Tracker::transfer(const TraceEvent& event) {
         if (nest_.size() == 1) {
             return_in_thread(event, load);
         } else {
-            activity.stack.go_to(event.cycle, event.to, activity.stack.depth_of(event.sp), true);
+            return_in_handler(event, load.has_value());
         }
         return;
     }
@@ -163,6 +163,7 @@ void Tracker::enter_exception(const TraceEvent& event) {
     if (handler->entered_at != never) {
         add_pass(handler->period, event.cycle - handler->entered_at, time - handler->entered_at_time);
     }
+    handler->released = false;
     handler->entered_at = event.cycle;
     handler->entered_at_time = time;
     handler->start = {event.to, event.sp};
@@ -202,10 +203,31 @@ void Tracker::note_latency(const TraceEvent& event) {
 }
 
 void Tracker::leave_exception(const TraceEvent& event) {
+    CallStack& stack = running().stack;
+    const std::optional<TraceEvent> load = std::exchange(running().stack_load, std::nullopt);
+    const StackDepth depth = stack.depth_of(event.sp);
     if (nest_.size() == 1) {
-        return_in_thread(event, std::nullopt);
-        return;
+        return_in_thread(event, load);
+    } else if (event.to == stack.passes().top().link && depth + layout_.call_bytes == stack.passes().top().depth) {
+        running().released = true;
+        stack.go_to(event.cycle, event.to, depth, true);
+    } else {
+        leave_handler(event, load.has_value());
     }
+}
+
+void Tracker::return_in_handler(const TraceEvent& event, bool stack_loaded) {
+    CallStack& stack = running().stack;
+    const StackDepth depth = stack.depth_of(event.sp);
+    if (running().released && (stack_loaded || depth < stack.passes().frames()[1].depth) &&
+        stack.match(event.to, depth).fit != CallStack::Fit::Exact) {
+        leave_handler({event.cycle, event.to, 0, event.sp}, stack_loaded);
+    } else {
+        stack.go_to(event.cycle, event.to, depth, true);
+    }
+}
+
+void Tracker::leave_handler(const TraceEvent& event, bool stack_loaded) {
     end_handler(event.cycle);
     Activity& resumed = running();
     const Position interrupted = *std::exchange(resumed.interrupted_at, std::nullopt);
@@ -213,7 +235,7 @@ void Tracker::leave_exception(const TraceEvent& event) {
         return;
     }
     if (nest_.size() == 1) {
-        resume_thread(event, interrupted);
+        resume_thread(event, interrupted, stack_loaded);
     } else {
         resumed.stack.go_to(event.cycle, event.to, resumed.stack.depth_of(event.sp), false);
     }

@@ -24,6 +24,8 @@ struct Activity {
 
     /// A handler.
     std::uint16_t number = 0;
+    /// It has returned from the exception inside a subroutine, to let others in, and will leave by a plain return.
+    bool released = false;
     Cycles entered_at = never;
     Seconds entered_at_time{0};
     Figures period;
@@ -87,6 +89,8 @@ private:
     void enter_exception(const sim::TraceEvent& event);
     void note_latency(const sim::TraceEvent& event);
     void leave_exception(const sim::TraceEvent& event);
+    void return_in_handler(const sim::TraceEvent& event, bool stack_loaded);
+    void leave_handler(const sim::TraceEvent& event, bool stack_loaded);
     void end_handler(Cycles cycle);
     void wake(Cycles cycle);
     void change_clock(const sim::TraceEvent& event);
@@ -94,7 +98,7 @@ private:
 
     // task_switch.cpp
     void return_in_thread(const sim::TraceEvent& event, const std::optional<sim::TraceEvent>& load);
-    void resume_thread(const sim::TraceEvent& event, Position interrupted);
+    void resume_thread(const sim::TraceEvent& event, Position interrupted, bool stack_loaded);
     bool return_to_best_task(const sim::TraceEvent& event, bool may_have_moved);
     void switch_to(Activity& task, Cycles cycle);
     void start_task(Cycles cycle, Position start, std::uint32_t identity);

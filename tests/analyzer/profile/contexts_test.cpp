@@ -1,5 +1,6 @@
 #include "analyzer/profile/traced.hpp"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 namespace everycycle::analyzer {
@@ -129,6 +130,33 @@ TEST(Tasks, KeepTheirRowsOverAReset) {
              "60 enter svc 992 main+2 11; 70 exit a 5000")
         .stop(80);
     EXPECT_EQ(run.tasks(), "main 2 20 10..10, a 2 40");
+}
+
+TEST(Tasks, AreSwitchedByAHandlerThatGaveUpItsPriorityEarly) {
+    Traced run{"first second tick release", Architecture::Mcs51};
+    const auto tick = [&](int at, std::string_view pc, int sp) {
+        run.play(fmt::format("{0}0 enter tick {1} {2} 1; {0}0 latency {3} {3} 3; {0}2 call release {4} tick+3;"
+                             "{0}4 exit tick+3 {3}",
+                             at, sp, pc, sp + 2, sp + 4));
+    };
+    tick(1, "first+8", 7);
+    run.play("19 return first+8 7");
+    tick(3, "first+8", 7);
+    run.play("36 load 0 11; 39 return second 9");
+    tick(5, "second+4", 9);
+    run.play("56 load 0 12; 59 return first+8 10").stop(60);
+    EXPECT_EQ(run.function("tick"), "3 self 21 7..7 inclusive 27 9..9");
+    EXPECT_EQ(run.tasks(), "first 2 22 21..21, second 1 11 11..11");
+}
+
+TEST(Tasks, ThatAreCopiedOntoOneStackAreToldApartByTheirWayBack) {
+    Traced run{"a b delay yield", Architecture::Mcs51};
+    run.play("2 call delay 9 a+3; 4 call yield 11 delay+3; 8 load 0 9; 10 return b 7;"
+             "12 call delay 9 b+3; 14 call yield 11 delay+3; 18 load 0 11; 20 return delay+3 9; 22 return a+3 7;"
+             "24 call delay 9 a+3; 26 call yield 11 delay+3; 30 load 0 11; 32 return delay+3 9; 34 return b+3 7")
+        .stop(40);
+    EXPECT_EQ(run.tasks(), "a 2 22 10..12, b 2 18 12..12");
+    EXPECT_EQ(run.profile.functions[0].calls + run.profile.functions[1].calls, 2U);
 }
 
 TEST(Tasks, SurviveAKernelThatMovesTheirStacks) {
