@@ -3,6 +3,6 @@ everycycle_firmware(unwinding CPU cortex-m0 SOURCES unwinding.c)
 everycycle_firmware(throwing CPU cortex-m3 SOURCES throwing.cpp FLAGS -O1)
 
 get_property(firmware DIRECTORY PROPERTY BUILDSYSTEM_TARGETS)
-add_dependencies(test_analyzer_session ${firmware} firmware_kernel)
+add_dependencies(test_analyzer_session ${firmware} samples)
 # It shares the profiler tests' way of describing rows.
 target_sources(test_analyzer_session PRIVATE ../../analyzer/profile/traced.cpp)
