@@ -141,6 +141,17 @@ TEST_F(NativeEngine, StopsAHotRecursionAtTheStackLimit) {
     }
 }
 
+TEST_F(NativeEngine, SetsQOnlyIfTheWholeOfADualMultiplyOverflows) {
+    Twins twins(spec(CoreModel::CortexM4), from_reset(R"(
+        ldr r1, =0x80008000; mov r2, #-1; smlad r0, r1, r1, r2; mrs r3, apsr
+        movs r2, #0; smlad r2, r1, r1, r2; mrs r4, apsr; b .)"));
+    twins.native.run();
+    constexpr std::uint32_t q = 1U << 27U;
+    EXPECT_EQ(twins.native.reg("R0"), 0x7FFFFFFF);
+    EXPECT_EQ(twins.native.reg("R3") & q, 0);
+    EXPECT_EQ(twins.native.reg("R4") & q, q);
+}
+
 TEST_F(NativeEngine, GoesOnWhenItsCodeCacheFills) {
     // Each BX is a computed branch, and the cache has room for fewer than 65,536 of those.
     MachineSpec machine = spec(CoreModel::CortexM3);

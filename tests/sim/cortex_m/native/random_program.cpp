@@ -117,7 +117,7 @@ private:
         return fmt::format("lsrs r{0}, #31; lsls r{0}, #1; add pc, r{0}; nop; adds r{0}, #7\n", reg);
     }
 
-    /// Only the first instruction can be a transfer, since its address is set up before the block.
+    /// Only the first instruction can be one that needs its registers prepared.
     std::string it_block() {
         ItState it{static_cast<std::uint8_t>(below(14) << 4U | (1 + below(15)))};
         const Instruction first = draw(it, true);
@@ -128,8 +128,8 @@ private:
         return text;
     }
 
-    std::string instruction(ItState it, bool may_transfer) {
-        const Instruction drawn = draw(it, may_transfer);
+    std::string instruction(ItState it, bool may_prepare) {
+        const Instruction drawn = draw(it, may_prepare);
         return aim(drawn) + spell(drawn);
     }
 
@@ -137,7 +137,7 @@ private:
         return fmt::format(".inst.{} {:#x} @ {}\n", i.wide() ? 'w' : 'n', i.bits, find_encoding(i.bits)->name);
     }
 
-    Instruction draw(ItState it, bool may_transfer) {
+    Instruction draw(ItState it, bool may_prepare) {
         while (true) {
             const Encoding& row = below(3) == 0 ? narrow_encodings()[below(narrow_encodings().size())]
                                                 : wide_encodings()[below(wide_encodings().size())];
@@ -146,7 +146,7 @@ private:
                 const std::uint32_t free = below(2) == 0 ? bits() : bits() & bits();
                 const Instruction i =
                     decode(0x8000, row.value | (free >> (32 - row.pattern.size()) & ~row.mask), it, features_);
-                if (suits(i) && (may_transfer || !i.transfers())) {
+                if (suits(i) && (may_prepare || aim(i).empty())) {
                     return i;
                 }
             }
@@ -163,14 +163,21 @@ private:
         if (i.wide() && std::has_single_bit(i.list)) {
             return false; // UNPREDICTABLE: chips execute it, and Unicorn does not
         }
+        if (i.op == Op::Smlad && (reg_bit(i.n) & reserved) != 0) {
+            return false;
+        }
         const RegSet can_be_aimed = features_.main ? static_cast<RegSet>(~reserved) : 0xFF;
         const bool on_stack = i.n == sp_reg && i.m == no_reg && i.imm < 0x80 && i.imm % 4 == 0;
         return !i.transfers() || on_stack || (i.n == no_reg && i.imm >= 0x8000) ||
                (i.n != no_reg && i.n != i.m && (i.address_reads & ~can_be_aimed) == 0);
     }
 
-    /// Points a transfer's registers at memory, leaving as much to chance as cannot fault.
+    /// Prepares an instruction's registers: a transfer's point at memory, with as much left to chance as cannot fault.
     std::string aim(const Instruction& i) {
+        if (i.op == Op::Smlad && i.a != no_reg) {
+            // Unicorn sets Q when the products' sum overflows, even if the accumulator brings it back.
+            return fmt::format("orr r{0}, r{0}, #1\n", i.n);
+        }
         if (!i.transfers() || i.n == no_reg || i.n == sp_reg) {
             return "";
         }
