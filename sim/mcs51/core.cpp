@@ -209,7 +209,9 @@ private:
         scheduler_.advance(cpu_.now - now());
         const bool taken = place->taken != slot.taken;
         bool has_event = cpu_.trace != &event;
-        processor_.jump(offset_of(pc()));
+        if (cpu_.slot >= cpu_.slots + Code::space_size) {
+            processor_.jump(offset_of(pc()));
+        }
         if (cpu_.slot == place && forms[slot.row].operation != Operation::Djnz) {
             wait_loop_.suspect();
         }

@@ -64,12 +64,13 @@ void Polling::before_read() {
 
     const Wait wait{slot.address, direct_address(slot.sfr_read), Width::Byte, sfr->value};
     std::optional<std::uint8_t> value;
-    if (site.reads == looks.front() && site.mask != 0) {
+    const bool as_before = site.reads == looks.front() && site.mask != 0;
+    if (as_before) {
         value = (sfr->value & ~site.mask) | site.bits;
     } else if (std::ranges::count(looks, site.reads) > 0) {
         value = value_that_ends(wait);
     }
-    if (value && *value != sfr->value && grant(machine_, wait, *value)) {
+    if (value && *value != sfr->value && (as_before || grant(machine_, wait, *value))) {
         const auto changed = static_cast<std::uint8_t>(sfr->value ^ *value);
         site = {.value = *value, .reads = 1, .mask = changed, .bits = static_cast<std::uint8_t>(*value & changed)};
         processor_.chip.sfrs.set(*sfr, *value);
@@ -132,11 +133,12 @@ bool Polling::end_wait(std::span<const WaitLoop::Step> pass) {
     return reads_external && input_ == nullptr && own_variable_wait_ != processor_.pc() && end_external_wait();
 }
 
-/// No variable can change while interrupts are off, and the top of the space is where chips keep further registers.
+/// While interrupts are off no variable can change, so any address that is waited on is a device's.
 bool Polling::end_external_wait() {
-    constexpr std::uint16_t first_register = 0xF000;
     const std::optional<Pass::ExternalRead> read = Rehearsal{processor_}.run_pass().external_read;
-    if (read && (read->offset >= first_register || !processor_.chip.interrupts.enabled())) {
+    const auto holds_it = [&](AddressRange devices) { return devices.contains(xdata_address(read->offset)); };
+    if (read &&
+        (!processor_.chip.interrupts.enabled() || std::ranges::any_of(machine_.spec().unmodelled.ranges, holds_it))) {
         std::uint8_t& byte = processor_.cpu.xdata[read->offset];
         const Wait wait{read->instruction, xdata_address(read->offset), Width::Byte, byte};
         if (const std::optional<std::uint8_t> value = value_that_ends(wait)) {

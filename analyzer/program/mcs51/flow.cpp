@@ -88,11 +88,13 @@ Reach follow_flow(const Program& program, Address start, AddressRange span) {
             continue;
         }
         reach.last = std::max(reach.last, std::min(span.last, address + instruction->form().length() - 1));
+        const Operation operation = instruction->form().operation;
+        reach.returns = reach.returns || operation == Operation::Ret || operation == Operation::Reti;
         if (instruction->form().is_call()) {
             reach.calls.push_back(seen_from(program, address, *instruction->target));
         }
         const std::vector<Address> next = successors(program, address, *instruction);
-        reach.incomplete = reach.incomplete || (next.empty() && instruction->form().operation == Operation::Jmp);
+        reach.incomplete = reach.incomplete || (next.empty() && operation == Operation::Jmp);
         for (const Address successor : next) {
             if (seen.insert(successor).second) {
                 (span.contains(successor) ? pending : reach.exits).push_back(successor);

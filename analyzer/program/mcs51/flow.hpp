@@ -13,6 +13,7 @@ struct Reach {
     std::vector<Address> exits;
     /// There is a jump whose targets are not known.
     bool incomplete = false;
+    bool returns = false;
     /// The places where the image holds no instruction.
     std::size_t dead_ends = 0;
 };

@@ -29,9 +29,9 @@ bool starts_like_mcs51(const Program& image) {
     if (placed.bytes_at(reset).front() == long_jump) {
         return !placed.bytes_at(mcs51::jump_target(placed, reset).value_or(0)).empty();
     }
-    // Other processors' code soon leads out of the image, or to the reserved opcode.
+    // Other processors' code soon leads out of the image, to the reserved opcode, or to a return with nowhere to go.
     const mcs51::Reach reach = mcs51::follow_flow(placed, reset, sim::mcs51::code_space);
-    return reach.dead_ends == 0 &&
+    return reach.dead_ends == 0 && !reach.returns && !reach.incomplete &&
            std::ranges::none_of(reach.calls, [&](Address callee) { return placed.bytes_at(callee).empty(); });
 }
 

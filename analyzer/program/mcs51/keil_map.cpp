@@ -185,8 +185,9 @@ private:
         std::string_view word = words_[0];
         const std::string_view prefix = word.find(':') != std::string_view::npos ? take_until(word, ":") : "";
         const auto [value, bit] = number(word);
-        if (bit) {
-            return from_bit_of_byte(value, *bit);
+        // LX51 leaves out the ".0".
+        if (bit || (words_.size() == 5 && (words_[2] == "BIT" || words_[3] == "BIT"))) {
+            return from_bit_of_byte(value, bit.value_or(0));
         }
         if (prefix.empty()) {
             const std::string_view memory = words_.size() > 2 ? words_[2] : "";

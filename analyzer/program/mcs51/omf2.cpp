@@ -108,9 +108,12 @@ private:
     }
 
     void read_block_start(OmfRecord& record) {
-        record.take(6);
+        record.word();
+        constexpr std::uint16_t label_type = 10;
+        const bool is_function = record.word() != label_type && !keil_.in_procedure();
+        record.word();
         const std::optional<Address> start = read_position(record).in_code();
-        if (const std::string_view name = record.name(); !name.empty() && !keil_.in_procedure()) {
+        if (const std::string_view name = record.name(); is_function && !name.empty()) {
             keil_.begin_procedure(name, start);
         } else {
             keil_.begin_inner_block();

@@ -91,11 +91,15 @@ private:
     }
 
     /// Ordinary code may lie where a vector would, and may have a jump there.
+    [[nodiscard]] bool is_vector(Address address) const {
+        const Entry* holder = entry_over(address);
+        const Block* block = block_at(address);
+        return holder != nullptr ? holder->reach.last < address : block == nullptr || block->name.empty();
+    }
+
     void add_handler(Address vector) {
         const Address handler = *jump_target(program_, vector);
-        const Entry* holder = entry_over(vector);
-        const bool is_vector = vector != reset && (holder == nullptr || holder->reach.last < vector);
-        if (is_vector && block_at(handler) != nullptr &&
+        if (vector != reset && is_vector(vector) && block_at(handler) != nullptr &&
             (labels_.contains(handler) || outline_.has_unnamed_functions) &&
             entries_.try_emplace(handler, Entry{.name = fmt::format("interrupt_{}", sim::mcs51::offset_of(vector) / 8)})
                 .second) {
@@ -263,9 +267,7 @@ private:
     void add_vectors() {
         for (const Address vector : vector_jumps(program_)) {
             const auto handler = named_.find(*jump_target(program_, vector));
-            const Entry* holder = entry_over(vector);
-            const bool unclaimed = holder == nullptr ? !named_.contains(vector) : holder->reach.last < vector;
-            if (handler != named_.end() && unclaimed) {
+            if (handler != named_.end() && is_vector(vector)) {
                 FunctionDraft draft = handler->second;
                 draft.extents = {{vector, follow_flow(program_, vector, {vector, vector + 2}).last}};
                 outline_.builder.add_function(std::move(draft));

@@ -58,8 +58,8 @@ std::vector<std::string_view> idioms_in(const Settings& table, const Program& pr
     return found;
 }
 
-/// The target whose own file lists the most of the program's SFRs as its signs. Without names, its code has to do.
-std::optional<TargetChoice> recognise_derivative(const Program& program, const SfrNames& names) {
+/// The target for which its own file's table finds the most evidence.
+template <typename Find> std::optional<TargetChoice> best_supported(std::string_view phrase, Find find_evidence) {
     std::optional<TargetChoice> best;
     std::size_t most = 0;
     for (const BuiltInFile& file : built_in_files()) {
@@ -67,17 +67,26 @@ std::optional<TargetChoice> recognise_derivative(const Program& program, const S
             continue;
         }
         const Settings settings = file.parse();
-        std::vector<std::string_view> found =
-            names.empty() ? idioms_in(settings.at("mcs51"), program) : signs_among(settings.at("mcs51"), names);
+        std::vector<std::string_view> found = find_evidence(settings.at("mcs51"));
         if (found.size() > most) {
             most = found.size();
             found.resize(std::min<std::size_t>(most, 3));
-            best = {std::string{file.name},
-                    fmt::format("the firmware {} {}", names.empty() ? "has code that" : "names the SFRs",
-                                fmt::join(found, ", "))};
+            best = {std::string{file.name}, fmt::format("the firmware {} {}", phrase, fmt::join(found, ", "))};
         }
     }
     return best;
+}
+
+/// The part of external memory that is taken to hold devices, not variables: its top, and what lies far above the
+/// last variable.
+AddressRange external_devices(const Program& program) {
+    constexpr Address top = 0xF000;
+    constexpr Address room_for_variables = 0x2000;
+    Address last_variable = program.symbols.empty() ? top : 0;
+    for (const Symbol& symbol : program.symbols) {
+        last_variable = mcs51::xdata_space.contains(symbol.address) ? mcs51::offset_of(symbol.address) : last_variable;
+    }
+    return {mcs51::xdata_space.first + std::min(top, last_variable + room_for_variables), mcs51::xdata_space.last};
 }
 
 class Mcs51Platform final : public Platform {
@@ -89,8 +98,12 @@ public:
             return std::nullopt;
         }
         const SfrNames names = sfr_names_of(program_);
-        if (std::optional<TargetChoice> derivative = recognise_derivative(program_, names)) {
-            return derivative;
+        if (auto named = best_supported("names", [&](const Settings& table) { return signs_among(table, names); })) {
+            return named;
+        }
+        if (auto shown =
+                best_supported("has code that", [this](const Settings& table) { return idioms_in(table, program_); })) {
+            return shown;
         }
         const bool has_timer_2 =
             std::ranges::any_of(names, [](const auto& name) { return name.second >= 0xC8 && name.second <= 0xCD; });
@@ -120,6 +133,7 @@ public:
         if (spec_.clocks_per_cycle > 1) {
             target.timing += fmt::format("; a cycle is {} clocks", spec_.clocks_per_cycle);
         }
+        target.spec.unmodelled.ranges = {external_devices(program_)};
         target.spec.clock = {spec_.reset_rate()};
     }
 

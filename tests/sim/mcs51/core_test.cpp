@@ -163,6 +163,12 @@ TEST(Polling, AWorkingLoopThatReadsOneIsLeftAlone) {
               std::nullopt);
 }
 
+TEST(Polling, AVariableThatAHandlerCouldChangeIsLeftAlone) {
+    Rig rig{"setb ea; mov dptr,#0x0100; wait: movx a,@dptr; jz wait; inc r2; sjmp ."};
+    EXPECT_EQ(rig.run().reason, StopReason::Halted);
+    EXPECT_EQ(rig.direct(2), 0);
+}
+
 TEST(Polling, StrictStallsInstead) {
     Rig rig{assemble("jnb 0xE9,.; sjmp ."), {.target = "8052", .strict = true}};
     const Stop stop = rig.run();

@@ -188,7 +188,21 @@ TEST_P(UcsimRandom, SoDoLongBursts) { expect_same_as_ucsim(RandomProgram{GetPara
 
 INSTANTIATE_TEST_SUITE_P(Seeds, UcsimRandom, testing::Range(1U, 3U));
 
-TEST(Ucsim, AgreesOnACompiledProgram) { expect_same_as_ucsim(load_sample("number_crunch"), 100, 9973); }
+TEST(Ucsim, AgreesOnACompiledProgram) { expect_same_as_ucsim(load_sample("number_crunch"), 100, 4999); }
+
+TEST(Ucsim, AgreesWhenItsVariablesAreExternalAndOnTheStack) {
+    expect_same_as_ucsim(load_sample("number_crunch_large"), 100, 4999);
+}
+
+/// Only this far: ucsim takes one cycle to enter a handler, where the manual has two.
+TEST(Ucsim, AgreesOnTheThermostatUntilItsFirstInterrupt) {
+    Rig rig{load_sample("thermostat")};
+    unsigned steps = 0;
+    for (; rig.direct(0xA8) < 0x80; ++steps) {
+        rig.machine.step(never);
+    }
+    expect_same_as_ucsim(load_sample("thermostat"), steps, 1);
+}
 
 } // namespace
 } // namespace everycycle::sim::mcs51

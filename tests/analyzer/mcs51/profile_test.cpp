@@ -1,0 +1,96 @@
+// Whole sessions on 8051 firmware. The cycles are counted by hand, in the comments of the firmware's sources.
+#include "analyzer/mcs51/keil_files.hpp"
+#include "mcs51/address.hpp"
+#include "session.hpp"
+#include "target/board.hpp"
+
+#include <fmt/format.h>
+
+namespace everycycle::analyzer {
+namespace {
+
+/// "calls self inclusive", the last two as "min-max".
+std::string figures_of(const Profile& profile, std::string_view function) {
+    const auto row = std::ranges::find(profile.functions, function, &Row::name);
+    if (row == profile.functions.end()) {
+        return "absent";
+    }
+    return fmt::format("{} {}-{} {}-{}", row->calls, row->self.min, row->self.max, row->inclusive.min,
+                       row->inclusive.max);
+}
+
+Profile profile_of(const std::filesystem::path& firmware) {
+    Session session{{.firmware = {firmware}, .limit = Cycles{1'000'000}}};
+    EXPECT_EQ(session.go().reason, StopReason::Halted);
+    return session.snapshot().profile;
+}
+
+TEST(Mcs51Habits, CallsAreTrackedThroughEach) {
+    const Profile profile = profile_of(built_file("habits.ihx"));
+    EXPECT_EQ(figures_of(profile, "leaf"), "200 3-3 3-3");
+    EXPECT_EQ(figures_of(profile, "call_by_return"), "100 8-8 11-11");
+    EXPECT_EQ(figures_of(profile, "switch_helper"), "100 7-7 7-7");
+    EXPECT_EQ(figures_of(profile, "uses_switch"), "100 6-6 16-16");
+    EXPECT_EQ(figures_of(profile, "borrows_tail"), "100 2-2 5-5");
+    EXPECT_EQ(figures_of(profile, "owns_tail"), "200 3-7 3-7");
+    EXPECT_EQ(figures_of(profile, "handler"), "100 6-6 6-6");
+    EXPECT_EQ(figures_of(profile, "interrupted"), "100 5-5 5-5");
+    EXPECT_THAT(figures_of(profile, "main"), testing::StartsWith("1 "));
+}
+
+/// A stub takes 4 cycles, ?B_BANKn 9, and ?B_SWITCHn 4 on the way there and 4 on the way back.
+TEST(Mcs51Habits, ABoardSwitchesBanksByKeilsRoutines) {
+    const Profile profile = profile_of(TemporaryFolder{}.write("demo", keil_omf51()));
+    EXPECT_EQ(figures_of(profile, "far_two"), "1 7-7 7-7");
+    EXPECT_EQ(figures_of(profile, "far_one"), "1 5-5 33-33");
+}
+
+std::string target_for(std::vector<Symbol> sfrs, std::vector<std::uint8_t> code = {0x80, 0xFE}) {
+    for (Symbol& sfr : sfrs) {
+        sfr.address = sim::mcs51::direct_address(static_cast<std::uint8_t>(sfr.address));
+    }
+    Program program{
+        .architecture = Architecture::Mcs51, .segments = {{0, std::move(code)}}, .symbols = std::move(sfrs)};
+    return Board{program, {}}.summary().name;
+}
+
+TEST(Mcs51Targets, TheFamilyShowsInItsSfrsOrItsCode) {
+    EXPECT_EQ(target_for({}), "8052");
+    EXPECT_EQ(target_for({{"P1", 0x90}, {"TCON", 0x88}}), "8051");
+    EXPECT_EQ(target_for({{"T2CON", 0xC8}, {"AUXR", 0x8E}}), "8052");
+    EXPECT_EQ(target_for({{"T2CON", 0xC8}, {"P4", 0xE8}}), "stc89");
+    EXPECT_EQ(target_for({{"P4", 0xC0}, {"P5", 0xC8}}), "stc15");
+    EXPECT_EQ(target_for({{"DPS", 0x86}}), "ds80c320");
+    EXPECT_EQ(target_for({{"SFRPAGE", 0x84}, {"SPI0CN", 0xF8}}), "c8051f120");
+    EXPECT_EQ(target_for({{"CKCON0", 0x8E}, {"XBR1", 0xE2}}), "efm8");
+    EXPECT_EQ(target_for({{"T2CON", 0xC8}}, {0x43, 0x8E, 0x80, 0x80, 0xFE}), "stc15");
+    EXPECT_EQ(Session{{.firmware = {built_file("thermostat.ihx")}}}.target().name, "8052");
+}
+
+TEST(Mcs51Targets, AUserCanCorrectACycleCount) {
+    TemporaryFolder folder;
+    Session session{{.firmware = {built_file("habits.ihx")},
+                     .target = folder.write("mine.toml", "extends = '8051'\n[mcs51.cycles]\nNOP = 10\n"),
+                     .limit = Cycles{1'000'000}}};
+    session.go();
+    EXPECT_EQ(figures_of(session.snapshot().profile, "leaf"), "200 12-12 12-12");
+}
+
+TEST(Mcs51Targets, AMistakeInAFileIsNamedWithItsLine) {
+    const auto opening = [](const std::string& text) {
+        return [text] {
+            Session{{.firmware = {built_file("habits.ihx")},
+                     .target = TemporaryFolder{}.write("t.toml", "extends = '8051'\n" + text)}};
+        };
+    };
+    EXPECT_THAT(opening("[mcs51.signals]\nT0 = 'TCOM[1]'"),
+                refuses_with("t.toml:3: T0: 'TCOM' is no SFR and no signal; did you mean 'TCON'"));
+    EXPECT_THAT(opening("[mcs51.signals]\nT0 = 'T0'"), refuses_with("t.toml:3: T0: 'T0' is defined by itself"));
+    EXPECT_THAT(opening("[mcs51.signals]\nT0 = '1 +'"), refuses_with("t.toml:3: T0: expected a number or a name"));
+    EXPECT_THAT(opening("[mcs51.cycles]\nMOV = { 'A,Rm' = 1 }"), refuses_with("t.toml:3: A,Rm: unknown key"));
+    EXPECT_THAT(opening("[mcs51.sfrs]\nMINE = 0x88"), refuses_with("t.toml:3: MINE: TCON has that address already"));
+    EXPECT_THAT(opening("[mcs51.wires]\nw = { bits = 'IP[0]', value = '!IP[0]' }"), refuses_with("never settles"));
+}
+
+} // namespace
+} // namespace everycycle::analyzer

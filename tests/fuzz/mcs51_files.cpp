@@ -1,0 +1,48 @@
+// Feeds the readers of 8051 files. It mends OMF checksums, which would otherwise stop nearly every change at the
+// door, and gives a map some code to describe. Any other input is taken as a binary image without names.
+#include "machine/error.hpp"
+#include "program/mcs51/image.hpp"
+#include "program/mcs51/keil_map.hpp"
+#include "program/mcs51/omf.hpp"
+#include "program/mcs51/sdcc.hpp"
+
+#include <numeric>
+
+namespace {
+
+void mend_checksums(std::string& file) {
+    for (std::size_t start = 0; start + 3 < file.size();) {
+        const std::size_t length =
+            static_cast<std::uint8_t>(file[start + 1]) | static_cast<std::uint8_t>(file[start + 2]) << 8;
+        const std::size_t last = start + 2 + length;
+        if (length == 0 || last >= file.size()) {
+            return;
+        }
+        file[last] = static_cast<char>(-std::accumulate(&file[start], &file[last], 0));
+        start = last + 1;
+    }
+}
+
+} // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+    using namespace everycycle::analyzer;
+    InputFile file{"/nonexistent/fuzzed", {data, size}};
+    Program program{.segments = {{0, std::vector<std::uint8_t>(0x1000)}}};
+    try {
+        if (mcs51::is_omf(file.content)) {
+            mend_checksums(file.content);
+            mcs51::read_omf(file);
+        } else if (mcs51::is_keil_map(file.content)) {
+            mcs51::read_keil_map(file, program);
+        } else if (mcs51::is_sdcc_debug_file(file.content) || mcs51::is_sdcc_map(file.content)) {
+            mcs51::read_sdcc_files(file, program);
+        } else if (program.segments[0].bytes.assign(data, data + size); size > 0 && starts_like_mcs51(program)) {
+            place_mcs51_image(program);
+            name_mcs51_routines(program);
+        }
+    } catch (const everycycle::InputError&) {
+        // Refusing the file is right; anything else is a finding.
+    }
+    return 0;
+}
