@@ -23,7 +23,7 @@ std::string module_of_object(std::string_view object) {
         // IAR
         {"/arm/src/lib/", "libc"},
     });
-    const std::string path = normal_path(object);
+    std::string path = normal_path(object);
     if (const std::size_t member = path.rfind(".a("); member != std::string::npos) {
         return std::string{base_name(path.substr(0, member))};
     }

@@ -14,8 +14,8 @@ public:
 
     LineMachine(Cursor header, std::uint32_t version, const Sink& sink) : sink_{sink} {
         instruction_length_ = header.byte();
-        header.take(version >= 4 ? 2 : 1); // operations per instruction, and the default of is_stmt
-        line_base_ = static_cast<std::int8_t>(header.byte());
+        header.take(version >= 4 ? 2 : 1);          // operations per instruction, and the default of is_stmt
+        line_base_ = (header.byte() ^ 0x80) - 0x80; // signed
         line_range_ = header.byte();
         operand_counts_.resize(header.byte());
         if (line_range_ == 0 || operand_counts_.empty()) {

@@ -147,7 +147,7 @@ TEST(SoftDevice, FirmwareRunsAndSleepsWithoutIt) {
     Program program = load_built("bluetooth.elf");
     Board board{program, {.target = "nrf52832"}};
     EXPECT_EQ(board.machine().run(64'000'000).exit_code, 0);
-    EXPECT_NEAR(board.machine().now(), 3 * 64'000'000 / 8 + 600 * 64, 5000);
+    EXPECT_NEAR(board.machine().now(), 3 * 8'000'000 + 600 * 64, 5000);
     EXPECT_THAT(board.machine().assumptions().back().text, testing::HasSubstr("SoftDevice is not loaded"));
 }
 
