@@ -50,10 +50,11 @@ CallStack::follow_call(const sim::TraceEvent* event, const sim::TraceEvent* end,
 /// Leaves alone whatever is no transfer, or may be one to another stack.
 [[gnu::always_inline]] inline bool CallStack::follow_jump(const sim::TraceEvent& event, StackDepth depth) {
     const bool may_return = event.kind == TraceKind::Return;
-    if (may_return ? is_far(depth) : event.kind != TraceKind::Jump && event.kind != TraceKind::FallThrough) {
+    const Frame& top = passes_.top();
+    if ((may_return ? is_far(depth) : event.kind != TraceKind::Jump && event.kind != TraceKind::FallThrough) ||
+        top.path->moves_stacks) {
         return false;
     }
-    const Frame& top = passes_.top();
     const Transfer& known = tree_.known_transfer(top.path, event.to, no_link);
     if (known.callee == nullptr || !is_plain_tail_call(known, depth)) {
         if (may_return) {

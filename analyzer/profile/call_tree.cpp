@@ -38,6 +38,7 @@ Path& CallTree::callee(const Path& caller, FunctionId function) {
         .context = caller.context,
         .index = static_cast<std::uint32_t>(paths_.size()),
         .borrows_stack = caller.borrows_stack || map_.borrows_stack(function),
+        .moves_stacks = map_.moves_stacks(function),
     });
     callees_.emplace(key, &path);
     first_callees_.emplace(pair, &path);

@@ -44,6 +44,8 @@ struct Path {
     std::uint32_t index = 0;
     /// Its depths are those of some other stack, and mean nothing.
     bool borrows_stack = false;
+    /// Whatever leaves it may do so on another stack.
+    bool moves_stacks = false;
 
     void enter(StackDepth depth, std::uint64_t times) {
         calls += times;

@@ -1,5 +1,8 @@
 #include "profile/code_map.hpp"
 
+#include "profile/profile.hpp"
+#include "program/text.hpp"
+
 #include <algorithm>
 
 namespace everycycle::analyzer {
@@ -44,9 +47,16 @@ bool CodeMap::is_entry(FunctionId function, Address address) const {
     return function < unspecified() && program_.functions[function].entry == address;
 }
 
-/// Arm's C library runs this on a scratch stack, which it takes and leaves by plain moves that no trace shows.
+/// Arm's C library runs this on a scratch stack, which it takes and leaves by plain moves.
 bool CodeMap::borrows_stack(FunctionId function) const {
     return function < unspecified() && program_.functions[function].name == "__user_setup_stackheap";
+}
+
+/// RTX51 Tiny switches tasks by shifting their stacks with PUSH and POP.
+bool CodeMap::moves_stacks(FunctionId function) const {
+    const std::string_view name =
+        function < unspecified() ? std::string_view{program_.functions[function].name} : unspecified_name;
+    return name.starts_with("?RTX_") || equal_ignoring_case(name, "os_switch_task");
 }
 
 std::uint32_t CodeMap::module_of(FunctionId function) const {

@@ -31,7 +31,9 @@ public:
     [[nodiscard]] FunctionId unspecified() const { return static_cast<FunctionId>(program_.functions.size()); }
     [[nodiscard]] FunctionId function_at(Address address) const;
     [[nodiscard]] bool is_entry(FunctionId function, Address address) const;
+    // Library code that changes stacks in ways that no trace shows.
     [[nodiscard]] bool borrows_stack(FunctionId function) const;
+    [[nodiscard]] bool moves_stacks(FunctionId function) const;
     /// Index into `Profile::modules`.
     [[nodiscard]] std::uint32_t module_of(FunctionId function) const;
     [[nodiscard]] RangeId range_at(Address address) const;

@@ -73,7 +73,10 @@ void Tracker::handle(const TraceEvent& event) {
 
 void Tracker::transfer(const TraceEvent& event) {
     Activity& activity = running();
-    const std::optional<TraceEvent> load = std::exchange(activity.stack_load, std::nullopt);
+    std::optional<TraceEvent> load = std::exchange(activity.stack_load, std::nullopt);
+    if (!load && activity.stack.passes().top().path->moves_stacks) {
+        load.emplace();
+    }
     if (event.kind == TraceKind::Return) {
         if (nest_.size() == 1) {
             return_in_thread(event, load);

@@ -160,13 +160,13 @@ TEST(Tasks, ThatAreCopiedOntoOneStackAreToldApartByTheirWayBack) {
 }
 
 TEST(Tasks, SurviveAKernelThatMovesTheirStacks) {
-    Traced run{"first second wait work", Architecture::Mcs51};
-    run.play("2 call wait 9 first+3; 8 load 0 11; 10 return second 9; 12 call wait 11 second+3;"
-             "18 load 0 9; 20 return first+3 7; 22 call work 9 first+6; 24 call wait 11 work+3;"
-             "30 load 0 13; 32 return second+3 11; 34 call wait 13 second+3; 40 load 0 11; 42 return work+3 9")
+    Traced run{"first second os_switch_task work", Architecture::Mcs51};
+    run.play("2 call os_switch_task 9 first+3; 10 return second 9; 12 call os_switch_task 11 second+3;"
+             "20 return first+3 7; 22 call work 9 first+6; 24 call os_switch_task 11 work+3;"
+             "32 return second+3 11; 34 call os_switch_task 13 second+3; 42 return work+3 9")
         .stop(43);
     EXPECT_EQ(run.tasks(), "first 3 23 10..12, second 2 20 10..10");
-    EXPECT_EQ(run.function("wait"), "4 self 32 8..8 inclusive 32 8..8");
+    EXPECT_EQ(run.function("os_switch_task"), "4 self 32 8..8 inclusive 32 8..8");
     EXPECT_EQ(run.callers(), "first");
 }
 
