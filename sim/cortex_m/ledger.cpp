@@ -60,12 +60,10 @@ Ledger::Ledger(Machine& machine, Registers& registers)
     set_flash(machine.spec().flash);
 }
 
-Ledger::Site& Ledger::entry_for(Address address) {
+Ledger::Site& Ledger::look_up(Address address) {
     const Address number = address / page_bytes;
     Pages::value_type*& recent = recent_[number % recent_.size()];
-    if (recent == nullptr || recent->first != number) {
-        recent = &*pages_.try_emplace(number).first;
-    }
+    recent = &*pages_.try_emplace(number).first;
     Site*& site = recent->second[address % page_bytes / 2];
     return site != nullptr ? *site : *(site = &add_site(address));
 }
@@ -83,10 +81,13 @@ Ledger::Site& Ledger::add_site(Address address) {
     return site;
 }
 
-Ledger::Site& Ledger::site_at(Address address, ItState it) {
-    Site& site = entry_for(address);
+void Ledger::refresh(Site& site, Address address, ItState it) {
     if (site.instruction.it != it || bits_at(site.memory, address).value_or(0) != site.instruction.bits) {
         decode_into(site, address, it);
+    }
+    if (site.memory != nullptr && site.memory->holds(address, sizeof site.word)) {
+        site.bytes = site.memory->at(address);
+        std::memcpy(&site.word, site.bytes, sizeof site.word);
     }
     if (site.generation != generation_) {
         site.generation = generation_;
@@ -94,7 +95,6 @@ Ledger::Site& Ledger::site_at(Address address, ItState it) {
         site.breakpoint = machine_.breakpoints().contains(address);
         site.last.reset();
     }
-    return site;
 }
 
 void Ledger::decode_into(Site& site, Address address, ItState it) const {

@@ -6,6 +6,7 @@
 #include "cortex_m/timing/timing.hpp"
 #include "machine/machine.hpp"
 
+#include <cstring>
 #include <deque>
 #include <map>
 #include <utility>
@@ -79,6 +80,9 @@ private:
     struct Site {
         Instruction instruction;
         const Memory* memory = nullptr;
+        /// Where the instruction lies, and what stood there when it was last checked.
+        const std::uint8_t* bytes = nullptr;
+        std::uint32_t word = 0;
         InstructionCost cost;
         AddressRange cell;
         bool breakpoint = false;
@@ -96,9 +100,23 @@ private:
         std::optional<Transition> last;
     };
 
-    Site& entry_for(Address address);
+    Site& entry_for(Address address) {
+        const Pages::value_type* page = recent_[address / page_bytes % recent_.size()];
+        Site* site =
+            page != nullptr && page->first == address / page_bytes ? page->second[address % page_bytes / 2] : nullptr;
+        return site != nullptr ? *site : look_up(address);
+    }
+    Site& site_at(Address address, ItState it) {
+        Site& site = entry_for(address);
+        if (site.generation != generation_ || site.instruction.it != it || site.bytes == nullptr ||
+            std::memcmp(site.bytes, &site.word, sizeof site.word) != 0) {
+            refresh(site, address, it);
+        }
+        return site;
+    }
+    Site& look_up(Address address);
     Site& add_site(Address address);
-    Site& site_at(Address address, ItState it);
+    void refresh(Site& site, Address address, ItState it);
     void decode_into(Site& site, Address address, ItState it) const;
     const Step& step_of(Site& site, const Instruction& instruction, const Facts& facts, const Instruction& next);
     void book(Site& site, const Instruction& instruction, const Outcome& outcome, const Instruction& next);

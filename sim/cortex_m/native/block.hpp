@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cortex_m/native/register_map.hpp"
+#include "cortex_m/native/steady_reads.hpp"
 
 #include <deque>
 #include <functional>
@@ -48,6 +49,7 @@ struct Exit {
         /// The transfer at `target` does not go where the block expected.
         WrongAccess,
         HandOver,
+        /// From here on, serving an exit may raise or end an exception.
         FpuNotReady,
         StackOverflow,
         /// The branch at `target` has done all but jump, to `Context::branch_target`, where it has not been before.
@@ -117,6 +119,7 @@ struct Context {
     std::array<std::uint32_t, 2> operands{};
     /// Counts the times that a call out booked operand cycles, which no counter holds.
     std::uint64_t unlisted_cycles = 0;
+    SteadyReads steady_reads;
 
     /// A block that writes events starts only while fewer than this are waiting. They stay in the host's fastest
     /// cache until the dispatcher copies them to the trace, whose batches another core reads.

@@ -169,7 +169,8 @@ void emit_retirement(Emitter& e, const Retirement& retirement) {
         if (const std::optional<Address> line = line_entered(i, cache.line_bytes())) {
             emit_fetch(e, *line);
         }
-        if (retirement.executed && i.transfers() && e.step().access.memory->kind == MemoryKind::Flash) {
+        if (const Memory* data = e.step().access.memory;
+            retirement.executed && data != nullptr && data->kind == MemoryKind::Flash) {
             emit_flash_read(e);
         }
     }

@@ -127,6 +127,18 @@ void emit_fp_words(Emitter& e, const x86::Mem& place) {
     }
 }
 
+void emit_steady_read(Emitter& e) {
+    const Instruction& i = e.step().instruction;
+    const SteadyReads::Entry& entry = e.runtime.context().steady_reads.entry(i);
+    const asmjit::Label unknown = e.exit_before(Exit::Kind::WrongAccess);
+    emit_address(e, x86::eax, 0);
+    e.a.cmp(x86::eax, e.runtime.at(entry.address));
+    e.a.jne(unknown);
+    e.a.cmp(e.runtime.at(entry.tag), imm32(SteadyReads::tag(i, e.step().facts.private_bus)));
+    e.a.jne(unknown);
+    e.write(i.d, e.runtime.at(entry.value));
+}
+
 void emit_writeback(Emitter& e) {
     const Instruction& i = e.step().instruction;
     e.flags.before_write(i.n);
@@ -140,6 +152,9 @@ void emit_writeback(Emitter& e) {
 
 void emit_transfer(Emitter& e) {
     const Instruction& i = e.step().instruction;
+    if (e.step().access.memory == nullptr) {
+        return emit_steady_read(e);
+    }
     if (e.step().checks_stack_limit) {
         e.a.lea(x86::eax, x86::ptr(e.read(sp_reg, x86::eax).r64(), std::min<std::int32_t>(i.writeback_offset, 0)));
         e.a.cmp(x86::eax, e.runtime.at(e.runtime.registers().stack_limit));

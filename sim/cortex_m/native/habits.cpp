@@ -5,6 +5,15 @@
 
 namespace everycycle::sim::cortex_m::native {
 
+namespace {
+
+std::optional<Address> noted(const std::unordered_map<Address, Address>& addresses, Address instruction) {
+    const auto found = addresses.find(instruction);
+    return found == addresses.end() ? std::nullopt : std::optional{found->second};
+}
+
+} // namespace
+
 std::optional<float> Habits::pass_rate(Address address) const {
     std::uint64_t all = 0;
     std::uint64_t passed = 0;
@@ -36,9 +45,8 @@ std::optional<Habits::Target> Habits::usual_target(Address address) const {
     return Target{target, static_cast<float>(count) / static_cast<float>(all)};
 }
 
-std::optional<Address> Habits::data_address(Address instruction) const {
-    const auto found = data_addresses_.find(instruction);
-    return found == data_addresses_.end() ? std::nullopt : std::optional{found->second};
-}
+std::optional<Address> Habits::data_address(Address instruction) const { return noted(data_addresses_, instruction); }
+
+std::optional<Address> Habits::steady_read(Address instruction) const { return noted(steady_reads_, instruction); }
 
 } // namespace everycycle::sim::cortex_m::native

@@ -14,6 +14,7 @@ public:
         ways_[address].push_back({way.executed, way.next, count});
     }
     void note_data_address(Address instruction, Address data) { data_addresses_[instruction] = data; }
+    void note_steady_read(Address instruction, Address data) { steady_reads_[instruction] = data; }
     /// For when the counters are given up.
     void forget_counts() { ways_.clear(); }
 
@@ -26,6 +27,7 @@ public:
     };
     [[nodiscard]] std::optional<Target> usual_target(Address address) const;
     [[nodiscard]] std::optional<Address> data_address(Address instruction) const;
+    [[nodiscard]] std::optional<Address> steady_read(Address instruction) const;
 
 private:
     struct Way {
@@ -35,6 +37,7 @@ private:
     };
     std::unordered_map<Address, std::vector<Way>> ways_;
     std::unordered_map<Address, Address> data_addresses_;
+    std::unordered_map<Address, Address> steady_reads_;
 };
 
 } // namespace everycycle::sim::cortex_m::native

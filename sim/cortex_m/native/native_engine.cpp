@@ -1,5 +1,6 @@
 #include "cortex_m/native/native_engine.hpp"
 
+#include "cortex_m/data_port.hpp"
 #include "cortex_m/native/access_planner.hpp"
 #include "cortex_m/native/block_cache.hpp"
 #include "cortex_m/native/fpu.hpp"
@@ -13,6 +14,7 @@ namespace {
 
 /// An instruction that meets more kinds of address than this leaves the further ones to the `Cpu`.
 constexpr std::uint8_t most_attempts = 12;
+constexpr AddressRange peripheral_space{0x4000'0000, 0x5FFF'FFFF};
 
 /// The dispatcher: enters translated code, and deals with whatever made it come back. Each of its steps gives the
 /// block to enter next, or null at the end of the run.
@@ -21,6 +23,7 @@ public:
     explicit NativeEngine(Cpu& cpu) : cpu_(cpu) {}
 
     void run() override {
+        context_.steady_reads.clear();
         Block* block = scheduler_.now() < scheduler_.deadline() ? resume() : &cache_.find(key_here(Mode::Single));
         while (block != nullptr) {
             block = serve(enter(*block));
@@ -58,6 +61,9 @@ private:
     }
 
     Block* serve(Exit& exit) {
+        if (exit.kind >= Exit::Kind::FpuNotReady) {
+            context_.steady_reads.clear();
+        }
         switch (exit.kind) {
         case Exit::Kind::Onward: return exit.jump_end != 0 ? &cache_.follow(exit, exit.target) : resume();
         case Exit::Kind::Deadline: return near_deadline(exit);
@@ -135,9 +141,20 @@ private:
             probe_.note_unknown();
             return ledger_.retire(i, {}, i.end());
         }
-        if (!probe_.watching()) {
-            return cpu_.interpret(i);
+        const Address address = i.transfers() ? transfer_address(i, regs_) : 0;
+        const std::uint64_t unsteady = bus_.unsteady_accesses();
+        probe_.watching() ? interpret_watched(i) : cpu_.interpret(i);
+        const bool on_private_bus = private_peripheral_bus.contains(address);
+        if (!SteadyReads::can_serve(i) || bus_.unsteady_accesses() != unsteady || regs_.r[pc_reg] != i.end()) {
+            context_.steady_reads.clear();
+        } else if ((on_private_bus || peripheral_space.contains(address)) && misalignment_of(i, address) == 0 &&
+                   bus_.memory_at(address) == nullptr) {
+            context_.steady_reads.entry(i) = {SteadyReads::tag(i, on_private_bus), address, regs_.r[i.d]};
+            cache_.habits().note_steady_read(i.address, address);
         }
+    }
+
+    void interpret_watched(const Instruction& i) {
         InstructionCost& cost = ledger_.cost_at(i.address);
         const InstructionCost before = cost;
         cpu_.interpret(i);
@@ -156,7 +173,7 @@ private:
                               .data_address =
                                   step.access.address.value_or(step.access.window.first + context_.data_offset)};
         // No memory lies where EXC_RETURN points.
-        if (target % 2 != 0 && cpu_.machine().bus().memory_at(target) != nullptr) {
+        if (target % 2 != 0 && bus_.memory_at(target) != nullptr) {
             cache_.add_landing(exit, target - 1);
         }
         probe_.note_unknown();
@@ -174,6 +191,7 @@ private:
     Ledger& ledger_ = cpu_.ledger();
     Scheduler& scheduler_ = cpu_.machine().scheduler();
 
+    Bus& bus_ = cpu_.machine().bus();
     Runtime runtime_{cpu_};
     Context& context_ = runtime_.context();
     BlockCache cache_{runtime_};

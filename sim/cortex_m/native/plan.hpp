@@ -53,6 +53,7 @@ struct Retirement {
 
 /// Where a transfer is expected to go.
 struct Access {
+    /// Null for a load that `SteadyReads` is expected to answer.
     const Memory* memory = nullptr;
     /// The part of `memory` that it may reach: for a store, a part that holds no translated code.
     AddressRange window;

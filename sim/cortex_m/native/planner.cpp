@@ -1,6 +1,8 @@
 #include "cortex_m/native/planner.hpp"
 
+#include "cortex_m/data_port.hpp"
 #include "cortex_m/native/access_planner.hpp"
+#include "cortex_m/native/steady_reads.hpp"
 
 #include <algorithm>
 #include <ranges>
@@ -152,6 +154,12 @@ private:
         }
         const KnownValues::Value address = values_.address_of(i);
         const bool retry = plan_.steps.size() == 1 && plan_.key.attempt != 0;
+        if (const auto device = planner_.habits_.steady_read(i.address);
+            device && plan_.hot && !retry && SteadyReads::can_serve(i)) {
+            step.facts.private_bus = private_peripheral_bus.contains(*device);
+            step.access.guarded = true;
+            return true;
+        }
         const Address guess = retry ? plan_.key.data_address : guess_address(i, address);
         const std::optional<Access> access = direct_access(cpu_, planner_.code_, i, guess);
         if (!access && (address.is_certain() || !plan_fallback_access(step))) {

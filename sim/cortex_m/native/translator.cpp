@@ -181,7 +181,9 @@ void translate(Runtime& runtime, Habits& habits, const Plan& plan, bool flush_to
     const std::optional<std::size_t> length_at = emit_entry(e, plan);
 
     for (const PlannedStep& step : plan.steps) {
-        block.longest = e.debt.cycles + e.variable_cycles;
+        // A device answers at the end of a load, and any event due by then could change the answer.
+        const bool reads_device = step.access.guarded && step.access.memory == nullptr;
+        block.longest = e.debt.cycles + e.variable_cycles + (reads_device ? step.retirement.timing.cycles.total() : 0);
         e.begin_step(step);
         if (!emit_step(e, flush_to_zero)) {
             break;

@@ -65,6 +65,18 @@ TEST_F(NativeEngine, SkipsPollingOfAFlagUpToTheCycleThatSetsIt) {
     EXPECT_TRUE(twins.agree_after(100'000));
 }
 
+TEST_F(NativeEngine, APollingLoopThatCountsSeesEachChangeOnItsCycle) {
+    // COUNTFLAG changes with time, and the reload value with a store. The sum tells in which pass each was seen.
+    for (const FlashSpec& flash : {FlashSpec{}, cached_flash}) {
+        Twins twins(spec(CoreModel::CortexM4, flash), from_reset(R"(
+            put SYST_RVR, 777; put SYST_CSR, 5
+            1: adds r2, #1; ldrh r3, [r6, #4]; add r4, r3; ldr r0, [r6]; lsls r0, #15; bpl 1b
+            add r5, r2; adds r3, #1; str r3, [r6, #4]; b 1b)"));
+        EXPECT_TRUE(twins.agree_after(200'000));
+        EXPECT_GT(twins.native.reg("R3"), 900);
+    }
+}
+
 TEST_F(NativeEngine, SeesCodeThatIsRewrittenAfterItBecameHot) {
     // The routine is `adds r0, #n; bx lr`, with a counter right behind it. Each n is called 5,000 times.
     Twins twins(spec(CoreModel::CortexM3), from_reset(R"(
