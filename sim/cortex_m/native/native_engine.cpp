@@ -71,7 +71,7 @@ private:
         case Exit::Kind::WrongAccess: return retry_access(exit);
         case Exit::Kind::FpuNotReady: return prepare_fpu();
         case Exit::Kind::Breakpoint: ledger_.reach_breakpoint(); break;
-        case Exit::Kind::HandOver: hand_over(); break;
+        case Exit::Kind::HandOver: hand_over(exit, instruction_here()); break;
         case Exit::Kind::NewTarget: take_new_target(exit); break;
         case Exit::Kind::StackOverflow:
             probe_.note_unknown();
@@ -117,7 +117,7 @@ private:
         const Instruction& i = instruction_here();
         const Address address = transfer_address(i, regs_);
         if (exit.target.attempt == most_attempts || !direct_access(cpu_, cache_.code(), i, address)) {
-            hand_over();
+            hand_over(exit, i);
             return resume();
         }
         cache_.habits().note_data_address(i.address, address);
@@ -134,8 +134,8 @@ private:
         return cpu_.prepare_fpu(instruction_here()) ? &cache_.find(key_here(Mode::Single)) : resume();
     }
 
-    void hand_over() {
-        const Instruction i = instruction_here();
+    /// Takes a copy, since a store may rewrite the instruction.
+    void hand_over(const Exit& exit, const Instruction i) {
         if (i.op == Op::Vmrs || i.op == Op::Vmsr) {
             move_fpscr(i, regs_);
             probe_.note_unknown();
@@ -150,7 +150,9 @@ private:
         } else if ((on_private_bus || peripheral_space.contains(address)) && misalignment_of(i, address) == 0 &&
                    bus_.memory_at(address) == nullptr) {
             context_.steady_reads.entry(i) = {SteadyReads::tag(i, on_private_bus), address, regs_.r[i.d]};
-            cache_.habits().note_steady_read(i.address, address);
+            if (!exit.block->hot) {
+                cache_.habits().note_steady_read(i.address, address);
+            }
         }
     }
 
