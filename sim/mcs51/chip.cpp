@@ -16,6 +16,9 @@ Chip::Chip(Machine& machine, Terminals& terminals, const Spec& spec)
     for (const UartSpec& uart : spec.uarts) {
         uarts.emplace_back(machine, terminals, sfrs, uart, spec.clocks_per_cycle);
     }
+    for (const SpiSpec& spi : spec.spis) {
+        spis.emplace_back(machine, sfrs, spi, spec.clocks_per_cycle);
+    }
     for (const EdgeSpec& edge : spec.edges) {
         edges.emplace_back(sfrs, edge);
     }

@@ -3,6 +3,7 @@
 #include "mcs51/counter.hpp"
 #include "mcs51/interrupts.hpp"
 #include "mcs51/pins.hpp"
+#include "mcs51/spi.hpp"
 #include "mcs51/uart.hpp"
 
 #include <list>
@@ -21,6 +22,7 @@ struct Chip {
     std::list<EdgeDetector> edges;
     std::list<Wire> wires;
     std::list<Uart> uarts;
+    std::list<Spi> spis;
 };
 
 } // namespace everycycle::sim::mcs51

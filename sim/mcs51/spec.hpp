@@ -67,6 +67,14 @@ struct UartSpec {
     Formula frame_bits{10};
 };
 
+struct SpiSpec {
+    std::string name;
+    Sfr data = 0;
+    /// Clocks for a byte, or 0 while it is off.
+    Formula byte_clocks;
+    Bits flag;
+};
+
 struct InterruptSpec {
     std::string name;
     /// Its vector is at 8 * number + 3. Among equal priorities the lowest number wins.
@@ -116,6 +124,7 @@ struct Spec {
     std::vector<EdgeSpec> edges;
     std::vector<WireSpec> wires;
     std::vector<UartSpec> uarts;
+    std::vector<SpiSpec> spis;
     std::vector<InterruptSpec> interrupts;
 
     /// Cycles in a second after a reset.

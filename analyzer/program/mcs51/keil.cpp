@@ -196,7 +196,8 @@ std::optional<Address> from_lx51_address(std::uint32_t address, bool is_direct) 
 
 std::optional<Address> from_bit_of_byte(std::uint32_t byte, unsigned bit) {
     const bool in_ram = byte >= 0x20 && byte < 0x30;
-    if (bit > 7 || !(in_ram || (byte >= 0x80 && byte <= 0xFF && byte % 8 == 0))) {
+    const bool in_sfr = byte >= 0x80 && byte <= 0xFF && byte % 8 == 0;
+    if (bit > 7 || (!in_ram && !in_sfr)) {
         return std::nullopt;
     }
     return sim::mcs51::bit_address(static_cast<std::uint8_t>((in_ram ? (byte - 0x20) * 8 : byte) + bit));

@@ -68,6 +68,7 @@ public:
         read_each("edges", spec_.edges, &DerivativeReader::edge);
         read_each("wires", spec_.wires, &DerivativeReader::wire);
         read_each("uarts", spec_.uarts, &DerivativeReader::uart);
+        read_each("spis", spec_.spis, &DerivativeReader::spi);
         read_each("interrupts", spec_.interrupts, &DerivativeReader::interrupt);
         if (spec_.reset_rate() == 0) {
             table_.fail("the clock gives less than one cycle in a second");
@@ -152,6 +153,11 @@ private:
     mcs51::UartSpec uart(const Settings& table) {
         return {printable(table.key()), bits(table.at("control")).sfr, bits(table.at("data")).sfr,
                 formula(table.at("bit_clocks")), formula_or(table, "frame_bits", 10)};
+    }
+
+    mcs51::SpiSpec spi(const Settings& table) {
+        return {printable(table.key()), bits(table.at("data")).sfr, formula(table.at("byte_clocks")),
+                bits(table.at("flag"))};
     }
 
     mcs51::InterruptSpec interrupt(const Settings& table) {

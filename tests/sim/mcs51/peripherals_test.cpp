@@ -232,6 +232,16 @@ std::vector<Cycles> frame_times(const std::string& setup, const std::string& tar
     return periods(setup + "; setb es; setb ti", 4, target, "clr ti; mov sbuf,#65; reti");
 }
 
+TEST(Spi, AByteTakesEightPeriodsOfItsClock) {
+    // The handler's entry, its first instruction and the write take 1 + 4 + 2 + 2 clocks.
+    EXPECT_THAT(periods("mov 0xA2,#9; setb 0xF8; setb 0xAE; mov 0xA3,a", 6, "efm8", "clr 0xFF; mov 0xA3,a; reti"),
+                Each(8 * 2 * (9 + 1) + 9));
+    Rig rig{"setb 0xF8; mov 0x9B,a; jnb 0xFF,.; mov 0x30,0x9B; sjmp .", "c8051f120"};
+    rig.run();
+    EXPECT_EQ(rig.direct(0x30), 0xFF);
+    EXPECT_THAT(rig.machine.assumptions().back().text, testing::HasSubstr("nothing is connected to SPI0"));
+}
+
 TEST(Uart, SendsAtItsBaudRate) {
     const std::string timer1 = "mov tmod,#0x20; mov th1,#0xFD; setb tr1;";
     EXPECT_THAT(frame_times(timer1 + "mov scon,#0x40"), Each(10 * 32 * 3));
