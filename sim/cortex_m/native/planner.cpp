@@ -148,7 +148,7 @@ private:
 
     bool plan_transfer(PlannedStep& step, std::optional<KnownValues::Value>& loaded) {
         const Instruction& i = step.instruction;
-        const bool loads_sp = (i.writes & reg_bit(sp_reg)) != 0 && !(i.writeback && i.n == sp_reg);
+        const bool loads_sp = (i.writes & reg_bit(sp_reg)) != 0 && (!i.writeback || i.n != sp_reg);
         if ((i.stores() && plan_.key.mode == Mode::Probe) || (loads_sp && step.checks_stack_limit)) {
             return false;
         }

@@ -20,7 +20,7 @@ RegisterMap choose_registers(const Plan& plan, RegisterMap inherited) {
     const bool loops = plan.steps.back().retirement.next == plan.key.pc;
     const int price = loops ? 1 : 5;
     const auto weight_of = [&weight](Reg reg) { return weight[reg]; };
-    for (Reg candidate = 0; candidate < weight.size(); ++candidate) {
+    for (Reg candidate = 0; candidate <= event_cursor; ++candidate) {
         Reg& lightest = *std::ranges::min_element(inherited, {}, weight_of);
         if (std::ranges::find(inherited, candidate) == inherited.end() &&
             weight[candidate] > weight[lightest] + price) {

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t most_counters = std::size_t{1} << 19;
 constexpr std::size_t most_salts = std::size_t{1} << 16;
-constexpr std::size_t most_constants = 256;
+constexpr std::size_t most_constants = 1024;
 /// More than any one block takes.
 constexpr std::size_t reserve_of_code = std::size_t{1} << 20;
 constexpr std::size_t reserve_of_counters = 4096;

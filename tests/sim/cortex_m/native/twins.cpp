@@ -24,8 +24,9 @@ std::vector<TraceEvent> unrolled(const std::vector<TraceEvent>& trace) {
             continue;
         }
         for (std::uint64_t count = std::uint64_t{event.link} * event.number; count > 0; --count) {
-            events.push_back(TraceEvent{events[events.size() - event.number]});
-            events.back().cycle += event.to;
+            TraceEvent again = events[events.size() - event.number];
+            again.cycle += event.to;
+            events.push_back(again);
         }
     }
     return events;
