@@ -105,12 +105,15 @@ MainWindow::MainWindow()
     controls_ = new RunControls(workspace_, *menuBar()->addMenu("&Debug"), *tool_bar_);
     tool_bar_->addSeparator();
     tool_bar_->addAction(target_);
+    add_span_notice(workspace_, *tool_bar_);
     build_help_menu();
 
     connect(&workspace_, &Workspace::opened, this, &MainWindow::show_opened);
     connect(&workspace_.simulation(), &Simulation::started, banner_, &QWidget::hide);
     connect(&workspace_.simulation(), &Simulation::stopped, this, &MainWindow::show_stop);
-    connect(&workspace_.simulation(), &Simulation::failed, this, [this](const QString& error) { show_error(error); });
+    connect(&workspace_, &Workspace::noted, this,
+            [this](const QString& note) { banner_->say(Banner::Tone::Hint, note); });
+    connect(&workspace_, &Workspace::failed, this, [this](const QString& error) { show_error(error); });
     connect(&watcher_, &QFileSystemWatcher::fileChanged, this, [this](const QString& path) {
         banner_->say(Banner::Tone::Hint,
                      QFileInfo(path).fileName() + " has changed. Reloading keeps the ranges and the breakpoints.",
@@ -215,8 +218,9 @@ void MainWindow::run_sample(const QString& path) { open({{.firmware = {to_path(p
 
 void MainWindow::open(const cli::RunOptions& options, Simulation::Job prepare, Simulation::Outcome outcome) {
     attempted_ = options.session;
+    attempted_->timeline = {workspace_.timeline_options().granularity};
     workspace_.simulation().open(
-        options.session, std::move(prepare), [this, options, outcome = std::move(outcome)](const QString& error) {
+        *attempted_, std::move(prepare), [this, options, outcome = std::move(outcome)](const QString& error) {
             const QString path = path_text(options.session.firmware.path);
             if (error.isEmpty()) {
                 options_ = options.session;

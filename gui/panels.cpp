@@ -9,6 +9,7 @@
 #include "pages/flame_page.hpp"
 #include "pages/memory_page.hpp"
 #include "pages/table_pages.hpp"
+#include "pages/timeline_page.hpp"
 
 #include <QDockWidget>
 #include <QLayout>
@@ -34,7 +35,9 @@ Panels::Panels(Workspace& workspace) : rearranging_(new QAction("&Rearrange Pane
               {"Coverage", coverage_page(workspace)},
               {"Assumptions", assumptions_page(workspace)}},
         Group{{"Console", new ConsolePage(workspace)}, {"Command", new CommandPage(workspace)}},
-        Group{{"Source", new CodePage(workspace)}, {"Flame Graph", new FlamePage(workspace)}},
+        Group{{"Source", new CodePage(workspace)},
+              {"Flame Graph", new FlamePage(workspace)},
+              {"Timeline", timeline_page(workspace)}},
         Group{{"Distribution", distribution_page(workspace)},
               {"Callers", callers_page(workspace)},
               {"Call Stack", call_stack_page(workspace)},
@@ -96,7 +99,8 @@ void Panels::showEvent(QShowEvent* event) {
     if (default_layout_.isEmpty()) {
         update_title_bars();
         resizeDocks({leaders_[0], leaders_[1]}, {width() * 68 / 100, width() * 32 / 100}, Qt::Horizontal);
-        resizeDocks({leaders_[2], leaders_[3]}, {width() * 74 / 100, width() * 26 / 100}, Qt::Horizontal);
+        const int room_for_tabs = std::max(width() * 26 / 100, 50 * fontMetrics().horizontalAdvance('0'));
+        resizeDocks({leaders_[2], leaders_[3]}, {width() - room_for_tabs, room_for_tabs}, Qt::Horizontal);
         resizeDocks({leaders_[0], leaders_[2]}, {height() / 2, height() / 2}, Qt::Vertical);
         layout()->activate();
         default_layout_ = saveState();

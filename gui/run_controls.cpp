@@ -41,7 +41,7 @@ void RunControls::enable() {
     for (QAction* action : steps_ + QList{run_}) {
         action->setEnabled(live && !workspace_->running());
     }
-    stop_->setEnabled(live && workspace_->simulation().busy());
+    stop_->setEnabled(workspace_->simulation().busy());
     reset_->setEnabled(live);
     kill_breakpoints_->setEnabled(live && !workspace_->snapshot()->breakpoints.empty());
 }

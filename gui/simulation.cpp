@@ -1,6 +1,7 @@
 #include "simulation.hpp"
 
 #include "machine/error.hpp"
+#include "report/text.hpp"
 #include "store/store.hpp"
 #include "widgets/text.hpp"
 
@@ -37,6 +38,18 @@ void append_recent(std::string& backlog, std::string_view text) {
 Simulation::Target::Target(const analyzer::SessionOptions& options, analyzer::Interpreter::Output output)
     : session(options), interpreter(session, std::move(output)), limit(options.limit) {}
 
+Simulation::Target::Target(const analyzer::Run& run, analyzer::Interpreter::Output output)
+    : session(run), interpreter(session, std::move(output)) {}
+
+template <typename Origin> std::unique_ptr<Simulation::Target> Simulation::make_target(const Origin& origin) {
+    auto target =
+        std::make_unique<Target>(origin, [this](std::string_view text) { append_recent(command_text_, text); });
+    target->session.on_console([this, filter = analyzer::ConsoleFilter()](std::string_view bytes) mutable {
+        append_recent(firmware_text_, filter.feed(bytes));
+    });
+    return target;
+}
+
 Simulation::Simulation() : thread_([this](const std::stop_token& quit) { serve(quit); }) {}
 
 Simulation::~Simulation() {
@@ -50,6 +63,27 @@ void Simulation::open(analyzer::SessionOptions options, Job prepare, Outcome out
     submit({Request::Turn::AfterRun,
             [this, options = std::move(options), prepare = std::move(prepare)] { load(options, prepare); },
             std::move(outcome)});
+}
+
+void Simulation::replay_to_slowest(SnapshotPtr old, analyzer::Row row, analyzer::TimelineOptions timeline,
+                                   Outcome outcome) {
+    const auto work = [this, old = std::move(old), row = std::move(row), timeline = std::move(timeline)] {
+        const auto drop_unshown_text = qScopeGuard([this] { firmware_text_.clear(); });
+        std::unique_ptr<Target> again = make_target(old->run);
+        again->session.set_timeline(timeline);
+        again->session.on_progress([this, &again] {
+            if (stopping_) {
+                again->session.interrupt();
+            }
+        });
+        if (again->session.go_to_slowest(row).reason != StopReason::Until) {
+            throw InputError("The replay was stopped before it reached that pass.");
+        }
+        again->session.set_breakpoints(old->breakpoints);
+        install(std::move(again), Snapshot::State::Stopped);
+    };
+    stop();
+    submit({Request::Turn::AfterRun, work, std::move(outcome)});
 }
 
 void Simulation::execute(std::vector<analyzer::CommandSource> commands, analyzer::StepSize step_size) {
@@ -150,29 +184,31 @@ void Simulation::perform(const Request& request) {
 }
 
 void Simulation::load(const analyzer::SessionOptions& options, const Job& prepare) {
-    std::unique_ptr<Target> target;
-    SnapshotPtr snapshot;
     if (analyzer::is_saved_run(options.firmware.path)) {
-        snapshot =
-            std::make_shared<Snapshot>(Snapshot{Snapshot::State::Saved, analyzer::open_run(options.firmware.path)});
-    } else {
-        target =
-            std::make_unique<Target>(options, [this](std::string_view text) { append_recent(command_text_, text); });
-        target->session.on_console(
-            [this](std::string_view bytes) { append_recent(firmware_text_, console_filter_.feed(bytes)); });
+        install(
+            nullptr, Snapshot::State::Saved,
+            std::make_shared<Snapshot>(Snapshot{Snapshot::State::Saved, analyzer::open_run(options.firmware.path)}));
+        return;
+    }
+    std::unique_ptr<Target> target = make_target(options);
+    if (prepare) {
+        prepare(*target);
+    }
+    install(std::move(target), Snapshot::State::AtReset);
+}
+
+void Simulation::install(std::unique_ptr<Target> target, Snapshot::State state, const SnapshotPtr& saved) {
+    if (target) {
         target->session.on_progress([this] { between_slices(); });
-        if (prepare) {
-            prepare(*target);
-        }
     }
     {
         const std::scoped_lock lock(mutex_);
         std::swap(target, target_);
     }
-    state_ = Snapshot::State::AtReset;
+    state_ = state;
     at_limit_ = false;
-    console_filter_ = {};
-    tell_window([this, snapshot = snapshot ? snapshot : take_snapshot()] { emit opened(snapshot); });
+    tell_window([this, snapshot = saved ? saved : take_snapshot()] { emit opened(snapshot); });
+    flush_text();
 }
 
 void Simulation::interpret(const std::vector<analyzer::CommandSource>& commands) {

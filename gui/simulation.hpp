@@ -1,7 +1,6 @@
 #pragma once
 
 #include "command/interpreter.hpp"
-#include "report/text.hpp"
 #include "session.hpp"
 
 #include <QObject>
@@ -41,6 +40,7 @@ public:
         std::optional<analyzer::Duration> limit;
 
         Target(const analyzer::SessionOptions& options, analyzer::Interpreter::Output output);
+        Target(const analyzer::Run& run, analyzer::Interpreter::Output output);
     };
     using Job = std::function<void(Target&)>;
     /// Hears the message of what went wrong, or an empty one.
@@ -51,6 +51,9 @@ public:
 
     /// Opens firmware or a saved run. If that fails, what was open stays. `prepare` comes before the first snapshot.
     void open(analyzer::SessionOptions options, Job prepare, Outcome outcome);
+    /// Runs `old` again up to the row's slowest pass, and opens the result in its place. If that fails or is stopped,
+    /// what was open stays.
+    void replay_to_slowest(SnapshotPtr old, analyzer::Row row, analyzer::TimelineOptions timeline, Outcome outcome);
     /// Executes commands in their turn, after the present run.
     void execute(std::vector<analyzer::CommandSource> commands,
                  analyzer::StepSize step_size = analyzer::StepSize::Instruction);
@@ -100,6 +103,9 @@ private:
     void serve(const std::stop_token& quit);
     void perform(const Request& request);
     void load(const analyzer::SessionOptions& options, const Job& prepare);
+    template <typename Origin> [[nodiscard]] std::unique_ptr<Target> make_target(const Origin& origin);
+    /// Without a target, `saved` is what is opened.
+    void install(std::unique_ptr<Target> target, Snapshot::State state, const SnapshotPtr& saved = {});
     void interpret(const std::vector<analyzer::CommandSource>& commands);
     void between_slices();
     [[nodiscard]] Target& target();
@@ -120,7 +126,6 @@ private:
     Snapshot::State state_ = Snapshot::State::AtReset;
     bool at_limit_ = false;
     Clock::time_point next_snapshot_;
-    analyzer::ConsoleFilter console_filter_;
     std::string firmware_text_;
     std::string command_text_;
 

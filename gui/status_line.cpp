@@ -2,9 +2,12 @@
 
 #include "report/outcome.hpp"
 #include "report/units.hpp"
+#include "views/charts.hpp"
+#include "widgets/icons.hpp"
 #include "widgets/text.hpp"
 
 #include <QLabel>
+#include <QToolBar>
 #include <fmt/format.h>
 
 namespace everycycle::gui {
@@ -18,6 +21,16 @@ std::string state_text(const Snapshot& snapshot) {
     case Snapshot::State::Stopped: break;
     }
     return analyzer::describe_stop(snapshot.run);
+}
+
+QString span_text(const Workspace& workspace, analyzer::CycleSpan span) {
+    const auto& slices = workspace.snapshot()->run.timeline.slices;
+    if (workspace.unit() == Unit::CycleCount || slices.empty()) {
+        return qt(analyzer::format_count(span.length()) + " cycles from " + analyzer::format_count(span.start));
+    }
+    const Seconds start = analyzer::time_at(slices, static_cast<double>(span.start));
+    const Seconds end = analyzer::time_at(slices, static_cast<double>(span.end));
+    return qt(analyzer::format_time(end - start) + " from " + analyzer::format_time(start));
 }
 
 } // namespace
@@ -52,6 +65,27 @@ void StatusLine::refresh() {
     target_->setText(fontMetrics().elidedText(target, Qt::ElideRight,
                                               longest_target_in_digits * fontMetrics().horizontalAdvance('0')));
     target_->setToolTip(plain_tip(target + qt("\nTiming: " + run.target.timing)));
+}
+
+void add_span_notice(Workspace& workspace, QToolBar& bar) {
+    auto* gap = new QWidget;
+    gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+    bar.addWidget(gap);
+    QLabel* label = plain_label({}, "notice");
+    const QList<QAction*> notice{bar.addWidget(label),
+                                 bar.addAction(icon(Glyph::Close), "Show Whole Run", &workspace,
+                                               [&workspace] { workspace.restrict_to(std::nullopt); })};
+    const auto refresh = [&workspace, label, notice] {
+        for (QAction* part : notice) {
+            part->setVisible(workspace.restriction().has_value());
+        }
+        if (const auto span = workspace.restriction()) {
+            label->setText((workspace.replaying_restriction() ? "Replaying " : "All panels show only ") +
+                           span_text(workspace, *span));
+        }
+    };
+    QObject::connect(&workspace, &Workspace::changed, label, refresh);
+    refresh();
 }
 
 } // namespace everycycle::gui

@@ -5,6 +5,7 @@
 #include <QStatusBar>
 
 class QLabel;
+class QToolBar;
 
 namespace everycycle::gui {
 
@@ -21,5 +22,8 @@ private:
     QLabel* time_;
     QLabel* target_;
 };
+
+/// While the views are restricted to a span, the end of the bar says so and offers the way back.
+void add_span_notice(Workspace& workspace, QToolBar& bar);
 
 } // namespace everycycle::gui

@@ -1,6 +1,7 @@
 #include "workspace.hpp"
 
 #include "report/units.hpp"
+#include "widgets/text.hpp"
 
 #include <utility>
 
@@ -17,14 +18,78 @@ Workspace::Workspace()
                          {"Inclusive", "With its callees, but without interrupts and other tasks"},
                          {"Elapsed", "From entry to return on the clock: what a deadline sees"}}),
       unit_(nullptr, {{"Time", "Simulated time"}, {"Cycles", "Core clock cycles"}}),
-      step_size_(nullptr, {{"Step by Instruction", ""}, {"Step by Source Line", ""}}) {
+      step_size_(nullptr, {{"Step by Instruction", ""}, {"Step by Source Line", ""}}),
+      granularity_(nullptr, {{"Totals", "No timeline: the fastest"},
+                             {"Summaries", "Exact figures for each slice of time. Zooming in replays the calls"},
+                             {"Events", "Every call as well, from now on and up to 10 million"}}) {
+    granularity_.choose(analyzer::TimelineOptions::Granularity::Summaries);
+    connect(&granularity_, &Choice::triggered, this, &Workspace::apply_timeline_options);
+    connect(&simulation_, &Simulation::failed, this, &Workspace::failed);
+    connect(&replayer_, &Replayer::measured, this, [this](const RunPtr& part) {
+        part_ = part;
+        emit changed();
+    });
+    connect(&replayer_, &Replayer::failed, this, [this](const QString& error) {
+        restrict_to(std::nullopt);
+        emit failed(error);
+    });
     connect(&simulation_, &Simulation::opened, this, &Workspace::open);
     connect(&simulation_, &Simulation::updated, this, &Workspace::update);
     connect(&measure_, &Choice::triggered, this, &Workspace::changed);
     connect(&unit_, &Choice::triggered, this, &Workspace::changed);
 }
 
-ProfilePtr Workspace::profile() const { return {snapshot_, &snapshot_->run.profile}; }
+ProfilePtr Workspace::profile() const {
+    return part_ ? ProfilePtr(part_, &part_->profile) : ProfilePtr(snapshot_, &snapshot_->run.profile);
+}
+
+analyzer::TimelineOptions Workspace::timeline_options() const {
+    return {.granularity = granularity_.value<analyzer::TimelineOptions::Granularity>(), .watches = watches_};
+}
+
+void Workspace::set_watches(std::vector<analyzer::Watch> watches) {
+    watches_ = std::move(watches);
+    apply_timeline_options();
+    emit changed();
+}
+
+void Workspace::apply_timeline_options() {
+    if (live()) {
+        simulation_.change(
+            [options = timeline_options()](Simulation::Target& target) { target.session.set_timeline(options); });
+    }
+}
+
+void Workspace::restrict_to(std::optional<analyzer::CycleSpan> span) {
+    restriction_ = span;
+    part_.reset();
+    if (span) {
+        replayer_.measure({snapshot_, &snapshot_->run}, *span, {});
+    } else {
+        replayer_.cancel();
+    }
+    emit changed();
+}
+
+void Workspace::go_to_slowest() {
+    const analyzer::Row row = rows_of(*profile(), selection_->grouping)[selection_->row];
+    const QString pass = qt("the slowest pass of " + row.name);
+    emit noted("Replaying to " + pass + "…");
+    simulation_.replay_to_slowest(
+        snapshot_, row, timeline_options(),
+        [=, this, selection = selection_, watches = watches_](const QString& error) {
+            if (!error.isEmpty()) {
+                emit failed(error);
+                return;
+            }
+            select(selection);
+            set_watches(watches);
+            go_to(snapshot_->run.stop.address);
+            emit noted("Stopped at the start of " + pass + ", which takes " +
+                       Pace(row.inclusive)(row.inclusive.max).worded(unit()) +
+                       ". The figures are those up to now; reset them and step out to measure this pass alone.");
+        });
+}
 
 std::string Workspace::address_text(Address address) const {
     return analyzer::format_address(program().architecture, address);
@@ -76,20 +141,32 @@ void Workspace::open(const SnapshotPtr& snapshot) {
     snapshot_ = snapshot;
     lookup_.emplace(program());
     selection_.reset();
+    watches_ = snapshot->run.timeline.watches;
+    granularity_.setEnabled(live());
+    restriction_.reset();
+    part_.reset();
+    replayer_.cancel();
     step_size_.choose(program().lines.empty() ? analyzer::StepSize::Instruction : analyzer::StepSize::Line);
     emit opened();
     emit changed();
 }
 
 void Workspace::update(const SnapshotPtr& snapshot) {
+    const SnapshotPtr old = std::exchange(snapshot_, snapshot);
+    const bool same_ranges = std::ranges::equal(old->ranges, snapshot->ranges, {}, &analyzer::NamedRange::addresses,
+                                                &analyzer::NamedRange::addresses);
     // Killing a range renumbers those after it.
-    if (selection_ && selection_->grouping == Grouping::Ranges && snapshot->ranges.size() != snapshot_->ranges.size()) {
+    if (!same_ranges && selection_ && selection_->grouping == Grouping::Ranges) {
         selection_.reset();
     }
-    const bool gained_range = snapshot->ranges.size() > snapshot_->ranges.size();
-    snapshot_ = snapshot;
-    emit changed();
-    if (gained_range) {
+    if (snapshot->run.recipe.span.start != old->run.recipe.span.start) {
+        restrict_to(std::nullopt);
+    } else if (!same_ranges) {
+        restrict_to(restriction_);
+    } else {
+        emit changed();
+    }
+    if (snapshot->ranges.size() > old->ranges.size()) {
         emit range_defined();
     }
 }

@@ -2,6 +2,7 @@
 
 #include "models/columns.hpp"
 #include "program/lookup.hpp"
+#include "replayer.hpp"
 #include "simulation.hpp"
 #include "views/measure.hpp"
 #include "widgets/choice.hpp"
@@ -39,6 +40,7 @@ public:
 
     // These need something to be loaded.
     [[nodiscard]] const SnapshotPtr& snapshot() const { return snapshot_; }
+    /// Of the span that the views are restricted to, once that has been replayed; otherwise of the whole run.
     [[nodiscard]] ProfilePtr profile() const;
     [[nodiscard]] const analyzer::Program& program() const { return *snapshot_->run.program; }
     [[nodiscard]] const analyzer::Lookup& lookup() const { return *lookup_; }
@@ -49,6 +51,16 @@ public:
     [[nodiscard]] Choice& step_choice() { return step_size_; }
     [[nodiscard]] analyzer::Measure measure() const { return measure_.value<analyzer::Measure>(); }
     [[nodiscard]] Unit unit() const { return unit_.value<Unit>(); }
+
+    [[nodiscard]] Choice& granularity_choice() { return granularity_; }
+    [[nodiscard]] analyzer::TimelineOptions timeline_options() const;
+    void set_watches(std::vector<analyzer::Watch> watches);
+
+    [[nodiscard]] std::optional<analyzer::CycleSpan> restriction() const { return restriction_; }
+    [[nodiscard]] bool replaying_restriction() const { return replayer_.busy(); }
+    void restrict_to(std::optional<analyzer::CycleSpan> span);
+    /// Replays the run up to the slowest pass of the selected row, and carries on from there in place of the old one.
+    void go_to_slowest();
 
     [[nodiscard]] std::optional<Selection> selection() const { return selection_; }
     /// Index into `Profile::functions`.
@@ -73,10 +85,13 @@ signals:
     void selection_changed();
     void range_defined();
     void code_requested(Address address);
+    void noted(const QString& message);
+    void failed(const QString& message);
 
 private:
     void open(const SnapshotPtr& snapshot);
     void update(const SnapshotPtr& snapshot);
+    void apply_timeline_options();
 
     Simulation simulation_;
     SnapshotPtr snapshot_;
@@ -85,6 +100,11 @@ private:
     Choice measure_;
     Choice unit_;
     Choice step_size_;
+    Choice granularity_;
+    std::vector<analyzer::Watch> watches_;
+    std::optional<analyzer::CycleSpan> restriction_;
+    RunPtr part_;
+    Replayer replayer_;
 };
 
 } // namespace everycycle::gui

@@ -25,7 +25,10 @@ std::vector<HistogramBin> even_bins(std::span<const HistogramBin> histogram, uns
         return {};
     }
     const Cycles least = histogram.front().least;
-    const Cycles width = (histogram.back().most - least) / columns + 1;
+    Cycles width = (histogram.back().most - least) / columns + 1;
+    for (const HistogramBin& bin : histogram) {
+        width = std::max(width, bin.most - bin.least + 1);
+    }
     std::vector<HistogramBin> bins((histogram.back().most - least) / width + 1);
     for (std::size_t index = 0; index < bins.size(); ++index) {
         bins[index] = {least + index * width, least + (index + 1) * width - 1};

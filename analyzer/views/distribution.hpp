@@ -17,8 +17,8 @@ struct Percentile {
 /// The shortest inclusive pass that `percent` of the passes do not exceed. The row must have a histogram.
 Percentile percentile(const Row& row, unsigned percent);
 
-/// The histogram in at most `columns` bins of one width, from its least to its most, empty ones included. A wide bin
-/// counts where its middle lies.
+/// The histogram in at most `columns` bins of one width, from its least to its most, empty ones included. They are no
+/// narrower than its own, each of which counts where its middle lies.
 std::vector<HistogramBin> even_bins(std::span<const HistogramBin> histogram, unsigned columns);
 
 } // namespace everycycle::analyzer

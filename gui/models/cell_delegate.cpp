@@ -35,7 +35,7 @@ void CellDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, 
     const QRect area = option.rect.adjusted(padding, 0, -padding, 0);
     if (const QVariant share = index.data(ShareRole); share.isValid()) {
         const int figure_width = kind_ == Kind::Figures ? option.fontMetrics.horizontalAdvance(" 100.0%") : 0;
-        paint_bar(*painter, area.adjusted(0, 0, -figure_width, 0), share.toDouble());
+        paint_bar(*painter, area.adjusted(0, 0, -figure_width, 0), share.toDouble(), index.data(StallRole).toDouble());
     }
     if (const QVariant glyph = index.data(Qt::DecorationRole); glyph.isValid()) {
         const int side = option.fontMetrics.height();
@@ -58,7 +58,7 @@ QSize CellDelegate::sizeHint(const QStyleOptionViewItem& option, const QModelInd
     return {0, option.fontMetrics.height() + (kind_ == Kind::Code ? 3 : 7)};
 }
 
-void CellDelegate::paint_bar(QPainter& painter, QRectF area, double share) const {
+void CellDelegate::paint_bar(QPainter& painter, QRectF area, double share, double stalls) const {
     if (share <= 0 || area.width() <= 0) {
         return;
     }
@@ -69,6 +69,11 @@ void CellDelegate::paint_bar(QPainter& painter, QRectF area, double share) const
     painter.setPen(Qt::NoPen);
     painter.setBrush(kind_ == Kind::Code ? blend(colours().base, colours().heat, 0.5) : colours().bar);
     painter.drawRoundedRect(area, 2, 2);
+    if (stalls > 0) {
+        area.setLeft(area.right() - area.width() * stalls);
+        painter.setBrush(blend(colours().base, colours().bad, 0.55));
+        painter.drawRoundedRect(area, 2, 2);
+    }
 }
 
 } // namespace everycycle::gui

@@ -17,7 +17,7 @@ public:
     [[nodiscard]] QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override;
 
 private:
-    void paint_bar(QPainter& painter, QRectF area, double share) const;
+    void paint_bar(QPainter& painter, QRectF area, double share, double stalls) const;
 
     Kind kind_;
 };

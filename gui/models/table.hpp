@@ -18,6 +18,8 @@ using Item = std::size_t;
 enum Role : int {
     /// A bar from 0 to 1 behind the text.
     ShareRole = Qt::UserRole,
+    /// The part of that bar, from 0 to 1, that is stalls.
+    StallRole,
     /// A list of QTextLayout::FormatRange.
     SyntaxRole,
 };

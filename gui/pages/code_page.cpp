@@ -21,8 +21,10 @@ namespace {
 constexpr std::uintmax_t largest_source = std::uintmax_t{16} << 20;
 
 bool is_newer(const std::filesystem::path& file, const std::filesystem::path& than) {
+    // Files that were checked out or unpacked together differ by moments.
+    constexpr int slack_seconds = 5;
     const QFileInfo other(path_text(than));
-    return other.exists() && QFileInfo(path_text(file)).lastModified() > other.lastModified();
+    return other.exists() && QFileInfo(path_text(file)).lastModified() > other.lastModified().addSecs(slack_seconds);
 }
 
 /// `main` before a run, and the busiest function of a saved one.
@@ -182,6 +184,10 @@ void CodePage::read_file(std::optional<std::uint32_t> file) {
                 banner_->say(Banner::Tone::Caution,
                              path_text(path->filename()) +
                                  " is newer than the firmware, so its lines may not match the code.");
+            } else if (decoder.hasError()) {
+                banner_->say(Banner::Tone::Hint, path_text(path->filename()) + " is not all " +
+                                                     encoding_->checkedAction()->text() +
+                                                     ". Choose its encoding above.");
             }
         } catch (const InputError& error) {
             banner_->say(Banner::Tone::Hint, qt(error.what()), locate_);

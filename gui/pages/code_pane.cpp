@@ -59,14 +59,18 @@ Table CodePane::code_table(Column place, std::vector<std::optional<RowCost>> cos
     for (const auto& row : *rows) {
         hottest = std::max(hottest, row ? row->cycles.total() : 0);
     }
-    Column cycles = count_column("Cycles", "Self, with a bar for the heat", [rows](Item item) {
-        const auto& row = (*rows)[item];
-        return row && row->executions + row->cycles.total() > 0 ? std::optional(row->cycles.total()) : std::nullopt;
-    });
+    Column cycles = count_column(
+        "Cycles", "Self. The red part of a bar is stalls, and its tooltip gives their causes", [rows](Item item) {
+            const auto& row = (*rows)[item];
+            return row && row->executions + row->cycles.total() > 0 ? std::optional(row->cycles.total()) : std::nullopt;
+        });
     cycles.extra = [rows, hottest](Item item, int role) -> QVariant {
         const ByCause<Cycles> spent = (*rows)[item].value_or(RowCost{}).cycles;
         if (role == ShareRole) {
             return static_cast<double>(spent.total()) / static_cast<double>(hottest);
+        }
+        if (role == StallRole && spent.total() > 0) {
+            return static_cast<double>(spent.total() - spent[Cause::Execution]) / static_cast<double>(spent.total());
         }
         return role == Qt::ToolTipRole ? causes_tip(spent) : QVariant();
     };

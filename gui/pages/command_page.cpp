@@ -27,7 +27,6 @@ CommandPage::CommandPage(Workspace& workspace)
       input_(line_edit("command", "Command; Tab completes")), candidates_(new QStringListModel(this)),
       popup_(new QCompleter(candidates_, this)), history_(QSettings().value(history_key).toStringList() << QString()),
       position_(history_.size() - 1) {
-    log_->setLineWrapMode(QPlainTextEdit::NoWrap);
     input_->setFont(code_font());
     input_->installEventFilter(this);
     popup_->setWidget(input_);

@@ -66,9 +66,10 @@ protected:
         painter.drawLine(area.bottomLeft(), area.bottomRight());
         painter.setPen(colours().muted);
         const QRectF below(area.left(), area.bottom() + 3, area.width(), fontMetrics().height());
-        const bool constant = figures_.min == figures_.max;
-        painter.drawText(below, constant ? Qt::AlignHCenter : Qt::AlignLeft, text(figures_.min));
-        painter.drawText(below, Qt::AlignRight, constant ? QString() : text(figures_.max));
+        const bool constant = bins_.size() == 1;
+        painter.drawText(below, constant ? Qt::AlignHCenter : Qt::AlignLeft,
+                         constant ? text(std::llround(figures_.average())) : text(bins_.front().least));
+        painter.drawText(below, Qt::AlignRight, constant ? QString() : text(bins_.back().most));
         painter.drawText(QRectF(area.left(), 2, area.width(), area.top()),
                          qt("Passes, on a log scale up to " + analyzer::format_count(fullest.passes)));
     }
@@ -109,9 +110,13 @@ QString distribution_summary(const analyzer::Row& row, Unit unit) {
 class DistributionPage : public Page {
 public:
     explicit DistributionPage(Workspace& workspace)
-        : Page(workspace), summary_(heading_label("distribution")), chart_(new HistogramChart) {
+        : Page(workspace), summary_(heading_label("distribution")), chart_(new HistogramChart),
+          slowest_(new QPushButton("Go to the Slowest Pass")) {
         add(summary_, 0);
         add(chart_);
+        slowest_->setToolTip("Replays the run, and stops at the start of that very pass");
+        add_controls()->addWidget(slowest_);
+        connect(slowest_, &QPushButton::clicked, &workspace, &Workspace::go_to_slowest);
     }
 
 private:
@@ -122,12 +127,14 @@ private:
         summary_->setText(selection ? distribution_summary(row, workspace().unit())
                                     : "Select a function or a range to see how long its passes take.");
         chart_->show_row(row, workspace().unit());
+        slowest_->setEnabled(row.kind == analyzer::RowKind::Code && row.inclusive.passes > 0);
     }
 
     void follow_selection() override { refresh(); }
 
     QLabel* summary_;
     HistogramChart* chart_;
+    QPushButton* slowest_;
 };
 
 } // namespace

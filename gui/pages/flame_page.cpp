@@ -70,7 +70,7 @@ QColor FlameGraph::fill(const analyzer::CallNode& node) const {
     if (matches_.empty()) {
         return own;
     }
-    return matches_[node.function] ? QColor(QRgb{0xc9a2ff}) : blend(own, QRgb{0xb8bcc4}, 0.8);
+    return matches_[node.function] ? colours().match : blend(own, QRgb{0xb8bcc4}, 0.8);
 }
 
 QString FlameGraph::tip(const analyzer::CallNode& node) const {

@@ -32,6 +32,7 @@ LogView::LogView(const char* name, const QString& placeholder) {
     setObjectName(name);
     setPlaceholderText(placeholder);
     setReadOnly(true);
+    setLineWrapMode(NoWrap);
     setFrameShape(NoFrame);
     setFont(code_font());
     setMaximumBlockCount(log_lines_kept);

@@ -79,6 +79,7 @@ QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
 QScrollBar::add-page, QScrollBar::sub-page { background: none; }
 QAbstractScrollArea::corner { background: @base; border: none; }
 QLabel[style="muted"] { color: @muted; }
+QLabel[style="notice"] { background: @selection; border: 1px solid @accent; border-radius: 4px; padding: 0 8px; }
 QPushButton[style="card"] { border-radius: 8px; }
 QPushButton[style="primary"] { background: @accent; color: @base; border: none; border-radius: 6px;
                                padding: 9px 20px; font-weight: bold; }

@@ -18,6 +18,8 @@ struct Colours {
     QColor window, base, stripe, border, text, muted, accent, selection;
     QColor bar, heat, good, bad, caution;
     QColor keyword, literal, quoted;
+    /// A fill that stands out among those of `colour_of`.
+    QColor match = QRgb{0xc9a2ff};
 };
 
 /// Restyles the whole application.

@@ -23,6 +23,7 @@ TEST(Distribution, EvenBinsKeepEveryPass) {
     EXPECT_THAT(even_bins(hundred_passes, 4),
                 testing::ElementsAre(HistogramBin{10, 40, 99}, HistogramBin{41, 71, 0}, HistogramBin{72, 102, 0},
                                      HistogramBin{103, 133, 1}));
+    EXPECT_THAT(even_bins(std::span(hundred_passes).last(1), 4), testing::ElementsAre(HistogramBin{128, 131, 1}));
     EXPECT_THAT(even_bins(std::span(hundred_passes).first(1), 4), testing::ElementsAre(HistogramBin{10, 10, 50}));
 }
 

@@ -1,0 +1,21 @@
+"""The window: how long it takes to answer with 20,000 functions and 10 million calls, and what it costs a run."""
+
+
+def run(bench):
+    program = bench.build / "tests" / "bench_window"
+    if not program.exists():
+        return
+    large = bench.build / "samples" / "large.elf"
+    if bench.wants("repaint"):
+        bench.heading("The window with 20,000 functions and 10 million recorded calls", "slowest of 5")
+        for line in _lines(bench, program, "repaint", large, bench.scratch):
+            bench.row(line[0], f"{float(line[1]) * 1000:.1f} ms")
+    bench.heading("A run with live views, against the same run without a window", "without", "with", "cost")
+    for name, firmware, repeats in (("live large", large, 200), ("live qsort", bench.firmware("qsort"), 4)):
+        if bench.wants(name):
+            without, shown = map(float, _lines(bench, program, "live", firmware, bench.scratch, repeats)[0])
+            bench.row(name, f"{without:.3f} s", f"{shown:.3f} s", f"{shown / without - 1:+.0%}")
+
+
+def _lines(bench, *command):
+    return [line.split("\t") for line in bench.measure(*command, runs=1).output.splitlines()]
