@@ -117,8 +117,8 @@ struct Context {
     std::uint32_t data_offset = 0;
     std::array<std::uint32_t, 16> flag_slots{};
     std::array<std::uint32_t, 2> operands{};
-    /// Counts the times that a call out booked operand cycles, which no counter holds.
-    std::uint64_t unlisted_cycles = 0;
+    /// Counts what `IdleProbe` cannot repeat: a change to the branch predictor, or cycles that no counter holds.
+    std::uint64_t disturbances = 0;
     SteadyReads steady_reads;
 
     /// A block that writes events starts only while fewer than this are waiting. They stay in the host's fastest

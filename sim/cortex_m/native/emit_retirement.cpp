@@ -76,16 +76,43 @@ void emit_flash_read(Emitter& e) {
     }
 }
 
+/// Adds the cycles in `extra` to the time and to the instruction's cost.
+void emit_surcharge(Emitter& e, Cause cause, const x86::Gpq& extra) {
+    const Block::Surcharge& surcharge =
+        e.block.surcharges.emplace_back(Block::Surcharge{&cost_of(e), cause, {e.runtime.new_counter()}});
+    e.a.add(host_cycles, extra);
+    e.a.add(e.runtime.at(*surcharge.cycles.value), extra);
+}
+
+/// `BranchPredictor::mispredicts`, without a branch that the host could get wrong in its turn.
+void emit_learning(Emitter& e, const x86::Mem& counter, bool taken, std::uint32_t penalty) {
+    e.a.movzx(x86::eax, counter);
+    e.a.cmp(x86::eax, BranchPredictor::surely_taken / 2 + 1);
+    e.a.mov(x86::ecx, taken ? 0 : penalty);
+    e.a.mov(x86::edx, taken ? penalty : 0);
+    e.a.cmovb(x86::ecx, x86::edx);
+    e.a.cmp(x86::eax, taken ? BranchPredictor::surely_taken : 1);
+    e.a.adc(x86::eax, taken ? 0 : -1);
+    e.a.mov(counter, x86::al);
+    emit_surcharge(e, Cause::BranchRefill, x86::rcx);
+}
+
 void emit_prediction(Emitter& e, const Retirement& retirement) {
-    BranchPredictor& predictor = e.runtime.cpu().ledger().predictor();
-    const Address branch = e.step().instruction.address;
+    const x86::Mem counter = e.runtime.at(e.runtime.cpu().ledger().predictor().counter(e.step().instruction.address));
     const bool taken = retirement.taken;
-    const Cycles penalty = retirement.timing.misprediction;
-    e.a.cmp(e.runtime.at(predictor.counter(branch)), taken ? BranchPredictor::surely_taken : 0);
-    e.a.bind(book_rarely(e, x86::CondCode::kNE, Cause::BranchRefill, [&predictor, branch, taken, penalty](Cycles) {
-        return predictor.mispredicts(branch, taken) ? penalty : 0;
-    }));
+    const std::uint32_t penalty = retirement.timing.misprediction;
     e.variable_cycles += penalty;
+    if (e.step().erratic) {
+        return emit_learning(e, counter, taken, penalty);
+    }
+    const asmjit::Label done = e.a.newLabel();
+    e.a.cmp(counter, taken ? BranchPredictor::surely_taken : 0);
+    e.a.jne(e.later([&e, counter, taken, penalty, done] {
+        emit_learning(e, counter, taken, penalty);
+        e.a.inc(e.runtime.at(e.runtime.context().disturbances));
+        e.a.jmp(done);
+    }));
+    e.a.bind(done);
 }
 
 void emit_event(Emitter& e, const Retirement& retirement) {
@@ -137,7 +164,7 @@ void emit_operand_cycles(Emitter& e) {
         e.a.test(rm, rm);
         done =
             book_rarely(e, x86::CondCode::kS, operand_cause(i), [&ledger = e.runtime.cpu().ledger(), &context](Cycles) {
-                ++context.unlisted_cycles;
+                ++context.disturbances;
                 return ledger.timing().operand_cycles(Op::Sdiv, context.operands[0], context.operands[1]);
             });
         e.a.mov(x86::edx, rn);
@@ -150,10 +177,7 @@ void emit_operand_cycles(Emitter& e) {
     e.a.imul(x86::eax, x86::eax, Runtime::operand_classes);
     e.a.add(x86::eax, x86::ecx);
     e.a.movzx(x86::eax, x86::byte_ptr(host_base, x86::rax, 0, e.runtime.displacement(table.data())));
-    const Block::Surcharge& surcharge =
-        e.block.surcharges.emplace_back(Block::Surcharge{&cost_of(e), operand_cause(i), {e.runtime.new_counter()}});
-    e.a.add(host_cycles, x86::rax);
-    e.a.add(e.runtime.at(*surcharge.cycles.value), x86::rax);
+    emit_surcharge(e, operand_cause(i), x86::rax);
     if (done) {
         e.a.bind(*done);
     }

@@ -59,7 +59,7 @@ void IdleProbe::drop_anchor() {
 std::uint64_t IdleProbe::disturbances() const {
     Ledger& ledger = cpu_.ledger();
     return cpu_.machine().bus().unsteady_accesses() + cpu_.machine().trace().batches() + ledger.flash_cache().misses() +
-           ledger.predictor().changes() + context_.unlisted_cycles;
+           ledger.predictor().changes() + context_.disturbances;
 }
 
 bool IdleProbe::back_at_anchor() const {

@@ -93,6 +93,8 @@ struct PlannedStep {
     /// is left before it.
     bool tested = false;
     std::optional<Retirement> otherwise;
+    /// It goes both ways too often for a branch predictor to settle.
+    bool erratic = false;
     /// What a computed branch's target is compared with.
     std::optional<std::uint32_t> expected_target;
     /// It only puts this constant into d.

@@ -19,6 +19,7 @@ constexpr std::size_t unrolled_length = 40;
 /// A hot path ends where fewer than this share of its passes would still be on it.
 constexpr float least_likelihood = 0.2F;
 constexpr float likely_target = 0.6F;
+constexpr float settled_bias = 0.97F;
 
 bool needs_cpu(const Instruction& i) {
     const bool system = i.op >= Op::Svc && i.op <= Op::TestTarget;
@@ -108,7 +109,9 @@ private:
             return false;
         }
         const float pass_rate = plan_.hot ? planner_.habits_.pass_rate(i.address).value_or(0.5F) : 1;
-        likelihood_ *= std::max(pass_rate, 1 - pass_rate);
+        const float bias = std::max(pass_rate, 1 - pass_rate);
+        likelihood_ *= bias;
+        step.erratic = bias < settled_bias;
         if (pass_rate > 0.5F) {
             step.otherwise = skipped;
             return true;
