@@ -20,6 +20,8 @@ everycycle_sample(sensor_pipeline "A vibration monitor on a Cortex-M3, with inte
                   CPU cortex-m3 IMAGES)
 everycycle_sample(dsp_filter "An audio filter and FFT on a Cortex-M4F, with floating point and SIMD" CPU cortex-m4 FPU)
 everycycle_sample(kernel "A heater controller with four tasks on a small pre-emptive kernel" CPU cortex-m3)
+everycycle_sample(stm32_logger "A data logger on an STM32F103, with its PLL, timer, ADC, DMA, I2C and UART"
+                  CPU cortex-m3 FLASH 0x08000000 64K RAM 0x20000000 20K IMAGES)
 everycycle_sample(motor_control "A speed controller in C++ on a Cortex-M0+, with software floating point"
                   CPU cortex-m0plus CXX_FLAGS -fno-exceptions -fno-rtti)
 

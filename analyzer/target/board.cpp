@@ -35,19 +35,29 @@ const PlatformKind& platform_kind(Architecture architecture) {
 } // namespace
 
 struct Board::State {
-    void choose_named(Program& program, const std::string& name) {
-        target = load_target(name);
-        reason = "as asked for";
+    void choose(Program& program, const std::string& name) {
+        std::string recognised;
+        const Recogniser recogniser = [&] { return recognised = recognise(program); };
+        target = load_target(name.empty() ? recogniser() : name, recogniser);
+        if (recognised.empty()) {
+            reason = "as asked for";
+        } else {
+            reason = name.empty() ? reason : fmt::format("it extends {}, since {}", recognised, reason);
+            // Parts that share a target differ in their memories, and the image knows best which one it is for.
+            target.fits_image = true;
+        }
         const PlatformKind& kind = platform_kind(target.architecture);
         if (program.architecture != Architecture::Unknown && program.architecture != target.architecture) {
             throw InputError(fmt::format("{}: the firmware is for the {} architecture, and the target {} is of the {}",
                                          program.path.string(), platform_kind(program.architecture).name, target.name,
                                          kind.name));
         }
-        platform = kind.make(program);
+        if (platform_architecture != target.architecture) {
+            platform = kind.make(program);
+        }
     }
 
-    void recognise(Program& program) {
+    std::string recognise(Program& program) {
         for (const PlatformKind& kind : platform_kinds) {
             if (kind.make == nullptr && program.architecture == kind.architecture) {
                 throw InputError(fmt::format("{}: the firmware is for the {} architecture, which is not simulated",
@@ -59,11 +69,9 @@ struct Board::State {
             }
             platform = kind.make(program);
             if (auto choice = platform->recognise()) {
-                target = load_target(choice->name);
-                // Parts that share a target differ in their memories, and the image knows best which one it is for.
-                target.fits_image = true;
+                platform_architecture = kind.architecture;
                 reason = std::move(choice->reason);
-                return;
+                return choice->name;
             }
         }
         throw InputError(fmt::format("{}: cannot tell which processor this is for, since it starts with no vector "
@@ -100,15 +108,12 @@ struct Board::State {
     sim::Terminals terminals;
     std::optional<sim::Machine> machine;
     std::unique_ptr<Platform> platform;
+    Architecture platform_architecture = Architecture::Unknown;
 };
 
 Board::Board(Program& program, const BoardOptions& options) : state_(std::make_unique<State>()) {
     State& state = *state_;
-    if (options.target.empty()) {
-        state.recognise(program);
-    } else {
-        state.choose_named(program, options.target);
-    }
+    state.choose(program, options.target);
     Target& target = state.target;
     program.architecture = target.architecture;
     state.apply(options);

@@ -28,7 +28,8 @@ std::string no_such_target(std::string_view name, std::span<const std::string_vi
 }
 
 /// `folder` is where the file lies, and so where the files that it extends are looked for.
-Settings with_ancestors(Settings settings, const std::filesystem::path& folder, unsigned generation) {
+Settings with_ancestors(Settings settings, const std::filesystem::path& folder, unsigned generation,
+                        const Recogniser& recognise) {
     constexpr unsigned max_generations = 16;
     const Settings* parent = settings.find("extends");
     if (parent == nullptr) {
@@ -43,9 +44,10 @@ Settings with_ancestors(Settings settings, const std::filesystem::path& folder, 
         if (std::error_code error; !std::filesystem::exists(path, error)) {
             parent->fail(fmt::format("there is no file {}", path.string()));
         }
-        merged = with_ancestors(Settings::load(path), path.parent_path(), generation + 1);
-    } else if (const BuiltInFile* file = built_in(parent->text())) {
-        merged = with_ancestors(file->parse(), folder, generation + 1);
+        merged = with_ancestors(Settings::load(path), path.parent_path(), generation + 1, recognise);
+    } else if (const BuiltInFile* file =
+                   built_in(recognise && parent->text() == "auto" ? recognise() : parent->text())) {
+        merged = with_ancestors(file->parse(), folder, generation + 1, recognise);
     } else {
         std::vector<std::string_view> names;
         std::ranges::transform(built_in_files(), std::back_inserter(names), &BuiltInFile::name);
@@ -69,16 +71,17 @@ std::vector<std::string_view> target_names() {
     return names;
 }
 
-TargetFile open_target(const std::string& name_or_path) {
+TargetFile open_target(const std::string& name_or_path, const Recogniser& recognise) {
     if (names_a_file(name_or_path)) {
         const std::filesystem::path path = name_or_path;
-        return {printable(path.stem().string()), with_ancestors(Settings::load(path), path.parent_path(), 0)};
+        return {printable(path.stem().string()),
+                with_ancestors(Settings::load(path), path.parent_path(), 0, recognise)};
     }
     const BuiltInFile* file = built_in(name_or_path);
     if (file == nullptr || file->name.find('/') != std::string_view::npos) {
         throw InputError(no_such_target(name_or_path, target_names()));
     }
-    return {std::string(file->name), with_ancestors(file->parse(), {}, 0)};
+    return {std::string(file->name), with_ancestors(file->parse(), {}, 0, recognise)};
 }
 
 } // namespace everycycle::analyzer

@@ -2,6 +2,8 @@
 
 #include "target/settings.hpp"
 
+#include <functional>
+
 namespace everycycle::analyzer {
 
 /// A file of targets/, built into the program.
@@ -23,7 +25,9 @@ struct TargetFile {
     /// Laid over all that it extends.
     Settings settings;
 };
+/// Names the target that `extends = "auto"` stands for.
+using Recogniser = std::function<std::string()>;
 /// Throws InputError.
-TargetFile open_target(const std::string& name_or_path);
+TargetFile open_target(const std::string& name_or_path, const Recogniser& recognise);
 
 } // namespace everycycle::analyzer

@@ -167,10 +167,10 @@ double Settings::real() const {
     return *real;
 }
 
-template <typename Parse> auto Settings::quantity(Parse parse) const {
+template <typename Parse> auto Settings::quantity(Parse convert) const {
     const std::string written = is_text() ? text() : fmt::format("{}", real());
     try {
-        return parse(written);
+        return convert(written);
     } catch (const InputError& error) {
         fail(error.what());
     }

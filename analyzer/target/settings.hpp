@@ -66,7 +66,7 @@ private:
     struct List {};
 
     [[noreturn]] void expected(std::string_view kind) const;
-    template <typename Parse> auto quantity(Parse parse) const;
+    template <typename Parse> auto quantity(Parse convert) const;
 
     std::string key_;
     std::shared_ptr<const std::string> file_;

@@ -98,8 +98,8 @@ AddressRange read_range(const Settings& table, std::string_view start) {
     return range_of(first, table.at("size").bytes(), table.at("size"));
 }
 
-Target load_target(const std::string& name_or_path) {
-    auto [name, settings] = open_target(name_or_path);
+Target load_target(const std::string& name_or_path, const Recogniser& recognise) {
+    auto [name, settings] = open_target(name_or_path, recognise);
     Target target{.name = std::move(name), .settings = std::move(settings)};
     target.settings.expand_likenesses("peripherals");
     const Settings& file = target.settings;

@@ -2,7 +2,7 @@
 
 #include "machine/spec.hpp"
 #include "program/program.hpp"
-#include "target/settings.hpp"
+#include "target/catalogue.hpp"
 
 namespace everycycle::analyzer {
 
@@ -24,7 +24,7 @@ struct Target {
 };
 
 /// Throws InputError.
-Target load_target(const std::string& name_or_path);
+Target load_target(const std::string& name_or_path, const Recogniser& recognise = {});
 
 /// From the keys `start` and `size` of a table.
 AddressRange read_range(const Settings& table, std::string_view start = "start");

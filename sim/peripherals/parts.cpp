@@ -45,6 +45,11 @@ void PartBus::add(PartSpec spec) {
 
 bool PartBus::address(std::uint8_t address, bool reading) {
     auto found = std::ranges::find(parts_, address, [](const Part& part) { return part.spec.address; });
+    // No device has one of the reserved addresses.
+    if (found == parts_.end() && (address < 0x08 || address > 0x77)) {
+        addressed_ = nullptr;
+        return false;
+    }
     if (found == parts_.end()) {
         // A scan of the bus would fill the report.
         constexpr unsigned most_listed = 4;

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 
 namespace everycycle::analyzer {
 namespace {
@@ -29,6 +30,15 @@ public:
         return std::nullopt;
     }
 
+    /// The first of the words that the path of a source file holds. It is weak evidence.
+    [[nodiscard]] std::optional<std::string> folder_word(std::span<const Settings> words) const {
+        const auto& files = image_.program().files;
+        const std::string path = files.empty() ? "" : lower_case(files.front() + '\n' + files.back());
+        const auto found = std::ranges::find_if(
+            words, [&](const Settings& word) { return path.find(word.text()) != std::string::npos; });
+        return found == words.end() ? std::nullopt : std::optional(found->text());
+    }
+
     /// `place` is an address, or a list of the first and the last of a range.
     [[nodiscard]] bool accesses(const Settings& place) const {
         const auto& accesses = image_.survey().accesses;
@@ -39,7 +49,7 @@ public:
     /// A driver that is handed a block's address never accesses it as a constant.
     [[nodiscard]] bool mentions(const Settings& place) const {
         const AddressRange range = range_of(place);
-        return accesses(place) ||
+        return holds_word_in(range) || accesses(place) ||
                std::ranges::any_of(image_.survey().constants, [range](const CodeSurvey::Constant& constant) {
                    return range.contains(constant.value);
                });
@@ -59,6 +69,18 @@ public:
     }
 
 private:
+    [[nodiscard]] bool holds_word_in(AddressRange range) const {
+        const auto bytes = image_.program().bytes_at(image_.vector_table());
+        for (std::size_t offset = 0; offset + 4 <= bytes.size(); offset += 4) {
+            std::uint32_t word = 0;
+            std::memcpy(&word, &bytes[offset], sizeof word);
+            if (word % 4 == 0 && range.contains(word)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     void gather_names() {
         const Program& program = image_.program();
         const auto add = [this](std::string_view name) { names_.append(1, '\n').append(name); };
@@ -89,15 +111,27 @@ bool mentions_all(const Evidence& evidence, std::span<const Settings> places) {
 }
 
 /// Relatives of a family share much of its register map, so without a name every further sign must agree.
-bool code_fits(const Settings& family, const Evidence& evidence) {
+std::optional<std::string> fit_of_code(const Settings& family, Evidence& evidence) {
     const auto signature = family.items("registers");
+    const auto handlers = family.items("handlers");
     const auto lengths = family.items("interrupts");
     const std::uint32_t interrupts = evidence.interrupts();
     const bool cut_short =
+        !family.flag_or("whole_table", false) &&
         std::ranges::all_of(lengths, [&](const Settings& length) { return interrupts < length.number(); });
-    return !signature.empty() && (cut_short || lists(lengths, interrupts)) && mentions_all(evidence, signature) &&
-           std::ranges::none_of(family.items("foreign_registers"),
-                                [&](const Settings& place) { return evidence.accesses(place); });
+    const auto is_accessed = [&](const Settings& place) { return evidence.accesses(place); };
+    const auto is_named = [&](const Settings& handler) { return evidence.name_with({&handler, 1}).has_value(); };
+    if ((!cut_short && !lists(lengths, interrupts)) || lists(family.items("foreign_interrupts"), interrupts) ||
+        std::ranges::any_of(family.items("foreign_registers"), is_accessed)) {
+        return std::nullopt;
+    }
+    if (!signature.empty() && mentions_all(evidence, signature)) {
+        return "the code uses this family's registers";
+    }
+    if (!handlers.empty() && std::ranges::all_of(handlers, is_named)) {
+        return "the interrupt handlers have this family's names";
+    }
+    return std::nullopt;
 }
 
 TargetChoice choose_variant(const Settings& family, Evidence& evidence, std::string reason) {
@@ -111,6 +145,11 @@ TargetChoice choose_variant(const Settings& family, Evidence& evidence, std::str
     for (const Settings& variant : variants) {
         if (lists(variant.items("interrupts"), interrupts) && mentions_all(evidence, variant.items("registers"))) {
             return {variant.key(), fmt::format("{}, and its vector table has {} interrupts", reason, interrupts)};
+        }
+    }
+    for (const Settings& variant : variants) {
+        if (const auto word = evidence.folder_word(variant.items("names"))) {
+            return {variant.key(), fmt::format("{}, and its sources lay in a folder named for the {}", reason, *word)};
         }
     }
     return {family.key(), std::move(reason)};
@@ -135,8 +174,8 @@ std::optional<TargetChoice> choose_chip(const CortexMImage& image, std::string_v
         }
     }
     for (const Settings* family : families) {
-        if (code_fits(*family, evidence)) {
-            return choose_variant(*family, evidence, "the code uses this family's registers");
+        if (const auto reason = fit_of_code(*family, evidence)) {
+            return choose_variant(*family, evidence, *reason);
         }
     }
     return std::nullopt;

@@ -12,7 +12,7 @@ std::vector<CodeSurvey::Constant> clock_code_constants(const CortexMImage& image
     std::vector<Address> entries;
     for (const Function& function : image.program().functions) {
         const auto says = [&](std::string_view part) { return function.name.find(part) != std::string::npos; };
-        if ((says("RCC") && says("Freq")) || says("ClockUpdate")) {
+        if ((says("RCC") && says("Freq") && !says("Periph")) || says("ClockUpdate")) {
             entries.push_back(function.entry);
         }
     }
@@ -22,8 +22,10 @@ std::vector<CodeSurvey::Constant> clock_code_constants(const CortexMImage& image
 } // namespace
 
 std::optional<Hertz> find_crystal(const CortexMImage& image, std::span<const Hertz> oscillators) {
+    // What ST's library takes an I2S clock pin to carry.
+    constexpr std::uint64_t audio_input = 12'288'000;
     const auto is_megahertz = [](std::uint64_t rate) {
-        return rate >= 3'000'000 && rate <= 50'000'000 && rate % 100 == 0;
+        return rate >= 3'000'000 && rate <= 50'000'000 && rate % 100 == 0 && rate != audio_input;
     };
     auto constants = clock_code_constants(image);
     std::erase_if(constants, [&](const CodeSurvey::Constant& constant) { return !is_megahertz(constant.value); });
@@ -40,6 +42,14 @@ std::optional<Hertz> find_crystal(const CortexMImage& image, std::span<const Her
             });
         if (!is_internal(rate) && !is_half && beside_internal) {
             crystal = std::max(crystal.value_or(Hertz{}), Hertz{rate});
+        }
+    }
+    // Functions that surely hold the crystal's rate show no other, so it equals that of the oscillator beside it.
+    if (!crystal && !image.program().functions.empty()) {
+        for (const auto& [site, rate] : constants) {
+            if (is_internal(rate)) {
+                crystal = std::min(crystal.value_or(Hertz{rate}), Hertz{rate});
+            }
         }
     }
     return crystal;

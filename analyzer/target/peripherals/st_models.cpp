@@ -66,7 +66,7 @@ st::Made st_i2c(const Placement& placement) {
 }
 
 st::Made st_adc(const Placement& placement) {
-    st::AdcConfig config{.kind = static_cast<st::AdcConfig::Kind>(generation(placement, 4) - 1),
+    st::AdcConfig config{.kind = static_cast<st::AdcConfig::Kind>(generation(placement, 5) - 1),
                          .own_clock = &further_clock(placement, "own_clock"),
                          .triggers = triggers(placement, "triggers"),
                          .injected_triggers = triggers(placement, "injected_triggers")};
@@ -112,6 +112,8 @@ st::Made st_iwdg(const Placement& placement) { return st::make_independent_watch
 
 st::Made st_wwdg(const Placement& placement) { return st::make_window_watchdog(placement.site); }
 
+st::Made st_can(const Placement& placement) { return st::make_can(placement.site); }
+
 st::Made st_crc(const Placement& placement) { return st::make_crc(placement.site, generation(placement, 2) == 2); }
 
 st::Made st_flash(const Placement& placement) {
@@ -136,10 +138,10 @@ st::Made st_flash(const Placement& placement) {
 
 std::span<const Model> st_models() {
     static constexpr std::array models{
-        Model{"st-adc", st_adc},     Model{"st-crc", st_crc},       Model{"st-dac", st_dac},   Model{"st-dma", st_dma},
-        Model{"st-exti", st_exti},   Model{"st-flash", st_flash},   Model{"st-gpio", st_gpio}, Model{"st-i2c", st_i2c},
-        Model{"st-iwdg", st_iwdg},   Model{"st-lpuart", st_lpuart}, Model{"st-rtc", st_rtc},   Model{"st-spi", st_spi},
-        Model{"st-timer", st_timer}, Model{"st-usart", st_usart},   Model{"st-wwdg", st_wwdg}};
+        Model{"st-adc", st_adc}, Model{"st-can", st_can},     Model{"st-crc", st_crc},       Model{"st-dac", st_dac},
+        Model{"st-dma", st_dma}, Model{"st-exti", st_exti},   Model{"st-flash", st_flash},   Model{"st-gpio", st_gpio},
+        Model{"st-i2c", st_i2c}, Model{"st-iwdg", st_iwdg},   Model{"st-lpuart", st_lpuart}, Model{"st-rtc", st_rtc},
+        Model{"st-spi", st_spi}, Model{"st-timer", st_timer}, Model{"st-usart", st_usart},   Model{"st-wwdg", st_wwdg}};
     return models;
 }
 

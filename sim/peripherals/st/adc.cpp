@@ -262,7 +262,7 @@ private:
     }
 };
 
-/// V3 and V4.
+/// V3 and later.
 class NewerAdc final : public Adc {
 public:
     NewerAdc(Site site, const AdcConfig& adc_config)
@@ -308,6 +308,7 @@ private:
         OVRMOD = bit(12),
         CONT = bit(13),
         WAIT = bit(14),
+        ALIGN_V5 = bit(15),
         DISCEN = bit(16),
         CHSELRMOD = bit(21),
         JAUTO = bit(25),
@@ -333,12 +334,15 @@ private:
     }
 
     [[nodiscard]] bool is_v3() const { return config.kind == Kind::V3; }
+    /// The bits by which the trigger fields have grown.
+    [[nodiscard]] unsigned wider() const { return config.kind == Kind::V5 ? 1 : 0; }
+    [[nodiscard]] bool injected_waits() const { return has(JSQR, JEXTEN << wider()); }
     [[nodiscard]] unsigned resolution() const { return 12 - 2 * bits_of(reg(CFGR), 4, 3); }
     [[nodiscard]] unsigned samples() const { return has(CFGR2, OVSE) ? 2U << bits_of(reg(CFGR2), 4, 2) : 1; }
 
     [[nodiscard]] std::uint32_t result(unsigned channel) const override {
         if (samples() == 1) {
-            return convert(channel, resolution(), has(CFGR, ALIGN));
+            return convert(channel, resolution(), has(CFGR, wider() != 0 ? ALIGN_V5 : ALIGN));
         }
         return convert(channel, resolution(), false) * samples() >> bits_of(reg(CFGR2), 8, 5) & 0xFFFFU;
     }
@@ -392,7 +396,7 @@ private:
     void start_injected() override {
         Steps steps;
         for (unsigned rank = 0; rank <= bits_of(reg(JSQR), 1, 0); ++rank) {
-            steps.push_back(step_for(reg(JSQR) >> (8 + 6 * rank) & 31U));
+            steps.push_back(step_for(reg(JSQR) >> (8 + wider() + 6 * rank) & 31U));
         }
         injected.start(std::move(steps), 4, false);
     }
@@ -412,7 +416,7 @@ private:
 
     void on_injected(bool is_last) override {
         reg(ISR) |= is_last ? JEOC | JEOS : JEOC;
-        set_bits(CR, is_last && !has(JSQR, JEXTEN) ? JADSTART : 0U, false);
+        set_bits(CR, is_last && !injected_waits() ? JADSTART : 0U, false);
     }
 
     void on_data_read() override { set_bits(ISR, EOC, false); }
@@ -447,11 +451,11 @@ private:
             calibrated.set_in(static_cast<Ticks>(calibration * divisor()));
         }
         if (asks(ADSTART)) {
-            has(CFGR, EXTEN) ? trigger.listen(config.triggers[bits_of(reg(CFGR), 9, 6)]) : start_regular();
+            has(CFGR, EXTEN) ? trigger.listen(config.triggers[bits_of(reg(CFGR), 9, 6 - wider())]) : start_regular();
         }
         if (asks(JADSTART)) {
-            has(JSQR, JEXTEN) ? injected_trigger.listen(config.injected_triggers[bits_of(reg(JSQR), 5, 2)])
-                              : start_injected();
+            injected_waits() ? injected_trigger.listen(config.injected_triggers[bits_of(reg(JSQR), 5 + wider(), 2)])
+                             : start_injected();
         }
         if (asks(ADSTP | ADDIS)) {
             stop_regular();

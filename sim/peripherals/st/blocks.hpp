@@ -59,13 +59,13 @@ Made make_i2c_v2(Site site);
 
 struct AdcConfig {
     /// V1 and V2 have SR and SQR1 to SQR3; V2 adds resolutions and trigger edges. V3 and V4 have ISR; V3 chooses
-    /// channels with CHSELR, and V4 with SQR1 to SQR4.
-    enum class Kind : std::uint8_t { V1, V2, V3, V4 };
+    /// channels with CHSELR, and V4 with SQR1 to SQR4. V5 is V4 with wider trigger fields.
+    enum class Kind : std::uint8_t { V1, V2, V3, V4, V5 };
 
     Kind kind = Kind::V1;
     /// ADC clocks for each value of an SMP field.
     std::array<double, 8> sample_cycles{};
-    /// What V3 and V4 convert with while CKMODE is 0.
+    /// What V3 and later convert with while CKMODE is 0.
     const ClockDomain* own_clock = nullptr;
     Triggers triggers;
     Triggers injected_triggers;
@@ -92,6 +92,9 @@ Made make_calendar_rtc(Site site, bool is_v3);
 
 Made make_independent_watchdog(Site site);
 Made make_window_watchdog(Site site);
+
+/// Interrupts: transmit, FIFO 0.
+Made make_can(Site site);
 
 Made make_crc(Site site, bool programmable);
 

@@ -64,6 +64,7 @@ private:
     [[nodiscard]] bool is_v3() const { return at_.flags != ISR; }
     [[nodiscard]] Ticks asynchronous() const { return bits_of(reg(PRER), 22, 16) + 1; }
     [[nodiscard]] Ticks synchronous() const { return bits_of(reg(PRER), 14, 0) + 1; }
+    [[nodiscard]] bool shows_time(Address offset) const { return offset <= DR || offset == at_.ssr; }
     [[nodiscard]] bool enabled(Source source) const { return has(at_.cr, bit(8 + source)); }
     [[nodiscard]] std::uint32_t flag(Source source) const { return bit(at_.first_flag + source); }
 
@@ -106,11 +107,11 @@ private:
         return offset == TR ? time_at(calendar_.count()) : date_at(calendar_.count());
     }
 
-    [[nodiscard]] bool steady(Address offset) const override { return offset != at_.ssr; }
+    [[nodiscard]] bool steady(Address offset) const override { return !shows_time(offset) || calendar_.is_steady(); }
 
     void on_read(Address offset, Width /*width*/) override {
-        if (offset <= DR && !std::exchange(watched_, true)) {
-            update(calendar_.count());
+        if (shows_time(offset)) {
+            calendar_.watch();
         }
     }
 
@@ -152,7 +153,6 @@ private:
     }
 
     void on_second(Counter::Count count) {
-        watched_ = false;
         for (const Source alarm : {alarm_a, alarm_b}) {
             if (enabled(alarm) && alarm_matches(reg(alarm == alarm_a ? at_.alarm_a : at_.alarm_b), count)) {
                 reg(at_.flags) |= flag(alarm);
@@ -169,7 +169,7 @@ private:
     [[nodiscard]] bool is_to_come(Source source) const { return enabled(source) && !has(at_.flags, flag(source)); }
 
     void update(Counter::Count count) {
-        const bool ticks = watched_ || is_to_come(alarm_a) || is_to_come(alarm_b);
+        const bool ticks = is_to_come(alarm_a) || is_to_come(alarm_b);
         calendar_.set_alarm(ticks ? (count / synchronous() + 1) * synchronous() : never);
         signal();
     }
@@ -188,8 +188,7 @@ private:
     Counter calendar_{clock(), [this](Counter::Count count) { on_second(count); }};
     /// Counts whole periods of the wake-up timer.
     Counter wakeups_{clock(), [this](Counter::Count) { on_wakeup(); }};
-    /// The time has been read since it last moved.
-    bool watched_ = false;
+
     Output interrupt_ = interrupt_output();
     Output alarm_{&net("alarm")};
     Output wakeup_{&net("wakeup")};

@@ -82,8 +82,8 @@ private:
             set_bits(ACR, PRFTBS, has(ACR, PRFTBE));
         }
         FlashSpec flash = spec.flash;
-        flash.wait_states = spec.forced_flash_wait.value_or(
-            std::min(reg(ACR) & (config_.kind == Kind::V2 ? 15U : 7U), config_.most_wait_states));
+        flash.wait_states =
+            spec.forced_flash_wait.value_or(std::min(reg(ACR) & (is_v1 ? 7U : 15U), config_.most_wait_states));
         // Without wait states there is nothing to hide.
         if (flash.wait_states != 0) {
             flash.prefetch = has(ACR, is_v1 ? PRFTBE : PRFTEN);

@@ -44,11 +44,13 @@ private:
         return offset % 8 == 0 ? whole >> 16U : whole & half;
     }
 
-    [[nodiscard]] bool steady(Address offset) const override { return offset != DIVH && offset != DIVL; }
+    [[nodiscard]] bool steady(Address offset) const override {
+        return offset < DIVH || offset > CNTL || (offset >= CNTH && counter_.is_steady());
+    }
 
     void on_read(Address offset, Width /*width*/) override {
-        if ((offset == CNTH || offset == CNTL) && !std::exchange(watched_, true)) {
-            plan(counter_.count());
+        if (offset == CNTH || offset == CNTL) {
+            counter_.watch();
         }
     }
 
@@ -73,7 +75,6 @@ private:
     }
 
     void on_second(Counter::Count count) {
-        watched_ = false;
         reg(CRL) |= SECF;
         if (next_alarm(count - 1) == count) {
             reg(CRL) |= ALRF;
@@ -84,13 +85,12 @@ private:
 
     void plan(Counter::Count after) {
         const bool alarm_is_set = both(ALRH) != 0xFFFFFFFF;
-        counter_.set_alarm(watched_ || !has(CRL, SECF) ? after + 1 : alarm_is_set ? next_alarm(after) : never);
+        counter_.set_alarm(!has(CRL, SECF) ? after + 1 : alarm_is_set ? next_alarm(after) : never);
         interrupt_.set(has(CRL, reg(CRH)));
     }
 
     Counter counter_{clock(), [this](Counter::Count count) { on_second(count); }};
-    /// The count has been read since it last moved.
-    bool watched_ = false;
+
     Output interrupt_ = interrupt_output();
     Output alarm_{&net("alarm")};
 };

@@ -62,8 +62,6 @@ private:
     enum class Slave : std::uint8_t { Off = 0, Reset = 4, Gated, Trigger, Clock };
     /// What MMS and MMS2 put on the trigger outputs. The references of the channels follow.
     enum Master : std::uint32_t { on_generate, on_enable, on_update, on_compare_1, on_reference_1 };
-    /// Where CNT moves this seldom, a loop that polls it is worth skipping from step to step.
-    static constexpr Ticks slow_prescaler = 256;
 
     struct Channel {
         std::uint32_t compare = 0;
@@ -107,7 +105,10 @@ private:
     [[nodiscard]] bool captures(unsigned channel) const { return bits_of(channel_mode(channel), 1, 0) != 0; }
     [[nodiscard]] bool preloads(unsigned channel) const { return (channel_mode(channel) & bit(3)) != 0; }
     [[nodiscard]] std::uint32_t master_mode() const { return bits_of(reg(CR2), 6, 4); }
-    [[nodiscard]] std::uint32_t second_master_mode() const { return bits_of(reg(CR2), 23, 20); }
+    /// Its upper modes follow channels 5 and 6, which are not modelled. They too fire once a period.
+    [[nodiscard]] std::uint32_t second_master_mode() const {
+        return has(CR2, bit(23)) ? on_update : bits_of(reg(CR2), 22, 20);
+    }
     [[nodiscard]] bool is_centred() const { return has(CR1, CMS); }
 
     [[nodiscard]] std::uint32_t value(Address offset) const override {
@@ -121,12 +122,12 @@ private:
     }
 
     [[nodiscard]] bool steady(Address offset) const override {
-        return !counter_.running() || (offset == CNT ? prescaler_ >= slow_prescaler : offset != CR1 || !is_centred());
+        return counter_.is_steady() || (offset != CNT && (offset != CR1 || !is_centred()));
     }
 
     void on_read(Address offset, Width /*width*/) override {
-        if (offset == CNT && prescaler_ >= slow_prescaler && !std::exchange(watched_, true)) {
-            plan(counter_.count());
+        if (offset == CNT) {
+            counter_.watch();
         }
     }
 
@@ -154,7 +155,6 @@ private:
         counter_.reset();
         trigger_.listen(nullptr);
         prescaler_ = 1;
-        watched_ = false;
         load_preloads(0, {});
         refresh(0);
     }
@@ -167,9 +167,10 @@ private:
             } else if (slave_mode() == Slave::Trigger) {
                 reg(CR1) |= CEN;
             } else if (slave_mode() == Slave::Clock && has(CR1, CEN)) {
-                // The alarm that this may set off comes later, and must stay.
                 counter_.tick();
-                return;
+                if (counter_.prescaler_count() == 0) {
+                    on_alarm(counter_.count());
+                }
             }
         }
         refresh(counter_.count());
@@ -287,7 +288,7 @@ private:
     }
 
     void plan(Step after) {
-        Step next = watched_ ? after + 1 : update_matters() ? next_update(after) : never;
+        Step next = update_matters() ? next_update(after) : never;
         for (unsigned channel = 0; channel < channels_.size(); ++channel) {
             next = match_matters(channel) ? std::min(next, next_match(channel, after)) : next;
         }
@@ -295,7 +296,6 @@ private:
     }
 
     void on_alarm(Step step) {
-        watched_ = false;
         if (!has(CR1, UDIS) && next_update(step - 1) == step) {
             if (has(CR1, OPM)) {
                 reg(CR1) &= ~CEN;
@@ -340,8 +340,6 @@ private:
     std::vector<Channel> channels_;
     Waveform wave_{Waveform::Shape::Up, 0, 0, 0, {}};
     Step first_update_ = 0;
-    /// CNT has been read since it last moved.
-    bool watched_ = false;
 
     Input trigger_{[this](bool level) { on_trigger(level); }};
     Output update_request_ = heard_output("up");
