@@ -51,20 +51,32 @@ CallStack::follow_call(const sim::TraceEvent* event, const sim::TraceEvent* end,
 [[gnu::always_inline]] inline bool CallStack::follow_jump(const sim::TraceEvent& event, StackDepth depth) {
     const bool may_return = event.kind == TraceKind::Return;
     const Frame& top = passes_.top();
-    if ((may_return ? is_far(depth) : event.kind != TraceKind::Jump && event.kind != TraceKind::FallThrough) ||
+    if ((!may_return && event.kind != TraceKind::Jump && event.kind != TraceKind::FallThrough) ||
         top.path->moves_stacks) {
         return false;
     }
-    const Transfer& known = tree_.known_transfer(top.path, event.to, no_link);
-    if (known.callee == nullptr || !is_plain_tail_call(known, depth)) {
-        if (may_return) {
-            return follow_odd_return(event, depth);
+    const Transfer& known = tree_.transfer(*top.path, event.to, no_link);
+    if (stays_in_frame(known, depth, may_return)) {
+        if (known.range_tally != passes_.range()) {
+            passes_.move_to(*known.range_tally, event.cycle, {});
         }
+    } else if (known.callee != nullptr && is_plain_tail_call(known, depth)) {
+        if (!known.callee->function_tally->is_open() || !reenter(known, event.cycle)) {
+            tail_call(known, depth, event.cycle, {});
+        }
+    } else if (may_return) {
+        return !is_far(depth) && follow_odd_return(event, depth);
+    } else {
         go_to(event.cycle, event.to, depth, false);
-    } else if (!known.callee->function_tally->is_open() || !reenter(known, event.cycle)) {
-        tail_call(known, depth, event.cycle, {});
     }
     return true;
+}
+
+/// Interpreters and switch statements branch within their function by forms that could return.
+bool CallStack::stays_in_frame(const Transfer& transfer, StackDepth depth, bool may_return) const {
+    const Frame& top = passes_.top();
+    return transfer.function == top.path->function &&
+           (!may_return || (depth >= top.depth && !transfer.to_entry && transfer.to() != top.link));
 }
 
 bool CallStack::follow_odd_return(const sim::TraceEvent& event, StackDepth depth) {
@@ -147,16 +159,14 @@ void CallStack::call(Cycles cycle, Address to, Address link, StackDepth depth) {
 }
 
 void CallStack::go_to(Cycles cycle, Address to, StackDepth depth, bool may_return) {
-    const Frame& top = passes_.top();
     Transfer& transfer = transfer_to(to);
-    const bool stays = transfer.function == top.path->function;
-    if (is_plain_tail_call(transfer, depth) || (stays && !may_return)) {
+    if (is_plain_tail_call(transfer, depth) || stays_in_frame(transfer, depth, may_return)) {
         arrive(transfer, depth, cycle);
         return;
     }
     if (const Match found = match(transfer, depth, may_return); found.fit == Fit::Exact || found.fit == Fit::Function) {
         unwind(found.frame, cycle);
-    } else if (!stays) {
+    } else if (transfer.function != passes_.top().path->function) {
         drop_dead_frames(depth, cycle);
     }
     arrive(transfer_to(to), depth, cycle);

@@ -89,6 +89,7 @@ private:
     void drop_earlier_call(Address link, StackDepth depth, Cycles cycle);
     void arrive(Transfer& transfer, StackDepth depth, Cycles cycle);
     void tail_call(const Transfer& transfer, StackDepth depth, Cycles cycle, Weight weight);
+    [[nodiscard]] bool stays_in_frame(const Transfer& transfer, StackDepth depth, bool may_return) const;
     [[nodiscard]] bool is_plain_tail_call(const Transfer& transfer, StackDepth depth) const;
     bool reenter(const Transfer& transfer, Cycles cycle);
     [[nodiscard]] std::uint8_t flags_for(const Transfer& transfer) const;

@@ -1,12 +1,13 @@
 #include "profile/call_tree.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace everycycle::analyzer {
 
 void CallTree::set_ranges(std::vector<CodeMap::Span> ranges) {
     map_.set_ranges(std::move(ranges));
-    forget_transfers(transfers_.size());
+    forget_transfers();
 }
 
 Path& CallTree::add_context(Context context) {
@@ -50,9 +51,15 @@ Tally& CallTree::tally(Context context, Level level, std::uint32_t id) {
 }
 
 Transfer& CallTree::add_transfer(const Path& from, Address to, Address link) {
-    constexpr std::size_t most_slots = std::size_t{1} << 20;
-    if (transfer_count_ * 4 >= transfers_.size()) {
-        forget_transfers(std::min(transfers_.size() * 4, most_slots));
+    // A small table is kept very sparse, as a second probe costs more than a cache miss that is unlikely.
+    constexpr std::size_t small_table = 8192;
+    constexpr std::size_t most_slots = std::size_t{1} << 19;
+    if (transfer_count_ * (transfers_.size() < small_table ? 16 : 3) >= transfers_.size()) {
+        if (transfers_.size() == most_slots) {
+            forget_transfers();
+        } else {
+            grow_transfers();
+        }
     }
     ++transfer_count_;
     const FunctionId function = map_.function_at(to);
@@ -65,9 +72,18 @@ Transfer& CallTree::add_transfer(const Path& from, Address to, Address link) {
            };
 }
 
-void CallTree::forget_transfers(std::size_t slots) {
-    transfers_.assign(slots, {});
-    slot_mask_ = slots - 1;
+void CallTree::grow_transfers() {
+    const std::vector<Transfer> old = std::exchange(transfers_, std::vector<Transfer>(transfers_.size() * 2));
+    slot_mask_ = transfers_.size() - 1;
+    for (const Transfer& known : old) {
+        if (known.from != nullptr) {
+            known_transfer(known.from, known.to(), known.link()) = known;
+        }
+    }
+}
+
+void CallTree::forget_transfers() {
+    std::ranges::fill(transfers_, Transfer{});
     transfer_count_ = 0;
 }
 

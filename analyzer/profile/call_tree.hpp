@@ -27,7 +27,7 @@ struct Depths {
 };
 
 /// A node of the call tree.
-struct Path {
+struct alignas(64) Path {
     Tally* function_tally = nullptr;
     Tally* module_tally = nullptr;
     std::uint64_t calls = 0;
@@ -70,6 +70,7 @@ struct Transfer {
 
     static std::uint64_t key_of(Address to, Address link) { return std::uint64_t{link} << 32 | to; }
     [[nodiscard]] Address to() const { return static_cast<Address>(key); }
+    [[nodiscard]] Address link() const { return static_cast<Address>(key >> 32); }
 };
 inline constexpr Address no_link = ~Address{0};
 
@@ -111,7 +112,7 @@ public:
         }
     }
     /// Valid until the next call of this.
-    Transfer& transfer(const Path& from, Address to, Address link) {
+    [[gnu::always_inline]] Transfer& transfer(const Path& from, Address to, Address link) {
         Transfer& known = known_transfer(&from, to, link);
         return known.from != nullptr ? known : add_transfer(from, to, link);
     }
@@ -125,10 +126,11 @@ public:
 
 private:
     Transfer& add_transfer(const Path& from, Address to, Address link);
-    void forget_transfers(std::size_t slots);
+    void grow_transfers();
+    void forget_transfers();
 
-    /// Open addressing, at most a quarter full.
-    std::vector<Transfer> transfers_ = std::vector<Transfer>(1024);
+    /// Open addressing.
+    std::vector<Transfer> transfers_ = std::vector<Transfer>(2048);
     std::size_t slot_mask_ = transfers_.size() - 1;
     std::size_t transfer_count_ = 0;
 

@@ -25,22 +25,24 @@ void Tally::finish(const Lengths& pass, Cycles start, std::uint64_t times) {
 }
 
 void Tally::widen(Cycles self, Cycles inclusive, Cycles elapsed, Cycles start) {
-    const Lengths pass{self, inclusive, elapsed};
-    const std::size_t bin = bin_of(inclusive);
+    const std::uint32_t bin = bin_of(inclusive);
     if (bins_.empty()) {
         first_bin_ = bin;
     }
-    if (bins_.empty() || pass.inclusive > most_.inclusive) {
+    if (bins_.empty() || inclusive > most_inclusive_) {
         slowest_start_ = start;
         bins_.resize(bin - first_bin_ + 1);
     } else if (bin < first_bin_) {
         bins_.insert(bins_.begin(), first_bin_ - bin, 0);
         first_bin_ = bin;
     }
-    for (const auto length : {&Lengths::self, &Lengths::inclusive, &Lengths::elapsed}) {
-        least_.*length = std::min(least_.*length, pass.*length);
-        most_.*length = std::max(most_.*length, pass.*length);
-    }
+    const auto stretch = [](Cycles& least, Cycles& most, Cycles length) {
+        least = std::min(least, length);
+        most = std::max(most, length);
+    };
+    stretch(least_self_, most_self_, self);
+    stretch(least_inclusive_, most_inclusive_, inclusive);
+    stretch(least_elapsed_, most_elapsed_, elapsed);
 }
 
 void Tally::cut_short(const Lengths& pass, bool counts_as_call) {
@@ -81,20 +83,17 @@ void Tally::settle(Hertz old_rate) {
 void Tally::add_to(Row& row, Hertz rate) const {
     const std::uint64_t passes = std::accumulate(bins_.begin(), bins_.end(), std::uint64_t{0});
     row.calls += passes + cut_calls_ + open_calls_;
-    if (passes > 0 && (row.inclusive.passes == 0 || most_.inclusive > row.inclusive.max ||
-                       (most_.inclusive == row.inclusive.max && slowest_start_ < row.slowest_start))) {
+    if (passes > 0 && (row.inclusive.passes == 0 || most_inclusive_ > row.inclusive.max ||
+                       (most_inclusive_ == row.inclusive.max && slowest_start_ < row.slowest_start))) {
         row.slowest_start = slowest_start_;
     }
     const Lengths total = totals();
-    const auto figures = [&](Cycles Lengths::*length, const Timekeeper& keeper, Cycles finished) {
-        return Figures{total.*length, keeper.time(total.*length, rate), passes, least_.*length, most_.*length,
-                       finished};
-    };
-    const Cycles finished_inclusive = outermost_inclusive_ + recursive_inclusive_;
-    merge(row.self, figures(&Lengths::self, self_time_, finished_self_));
-    merge(row.inclusive, figures(&Lengths::inclusive, inclusive_time_, finished_inclusive));
-    merge(row.elapsed,
-          figures(&Lengths::elapsed, elapsed_time_, finished_inclusive + outermost_away_ + recursive_away_));
+    const Cycles finished = outermost_inclusive_ + recursive_inclusive_;
+    merge(row.self, {total.self, self_time_.time(total.self, rate), passes, least_self_, most_self_, finished_self_});
+    merge(row.inclusive, {total.inclusive, inclusive_time_.time(total.inclusive, rate), passes, least_inclusive_,
+                          most_inclusive_, finished});
+    merge(row.elapsed, {total.elapsed, elapsed_time_.time(total.elapsed, rate), passes, least_elapsed_, most_elapsed_,
+                        finished + outermost_away_ + recursive_away_});
     add_bins_to(row.histogram);
 }
 

@@ -36,7 +36,7 @@ private:
 void merge(Figures& whole, const Figures& part);
 
 /// The statistics of one function, module or range in one context.
-class Tally {
+class alignas(64) Tally {
 public:
     [[nodiscard]] bool is_open() const { return open_ != 0; }
     void open() { ++open_; }
@@ -47,7 +47,7 @@ public:
     void finish(const Lengths& pass, Cycles start, std::uint64_t times);
     /// Counts a pass that is not open, or no longer, and during which nothing else ran.
     [[gnu::always_inline]] void count(Cycles self, Cycles inclusive, Cycles start) {
-        if (inclusive < least_.elapsed || inclusive > most_.inclusive || self < least_.self || self > most_.self)
+        if (inclusive < least_elapsed_ || inclusive > most_inclusive_ || self < least_self_ || self > most_self_)
             [[unlikely]] {
             widen(self, inclusive, inclusive, start);
         }
@@ -68,7 +68,7 @@ public:
 private:
     /// A double's exponent and its first five bits of fraction make 32 bins to an octave, in two instructions.
     static constexpr unsigned bin_shift = 52 - 5;
-    static std::size_t bin_of(Cycles cycles) {
+    static std::uint32_t bin_of(Cycles cycles) {
         return std::bit_cast<std::uint64_t>(static_cast<double>(static_cast<std::int64_t>(cycles + 1))) >> bin_shift;
     }
 
@@ -81,18 +81,22 @@ private:
     [[nodiscard]] Lengths totals() const;
     void add_bins_to(std::vector<HistogramBin>& histogram) const;
 
-    // What every pass touches comes first.
+    // What every pass touches is in the first cache line.
     std::uint32_t open_ = 0;
-    std::size_t first_bin_ = 0;
-    Lengths least_{never, never, never};
-    Lengths most_;
+    std::uint32_t first_bin_ = 0;
+    Cycles least_self_ = never;
+    Cycles most_self_ = 0;
+    Cycles least_elapsed_ = never;
+    Cycles most_inclusive_ = 0;
     Cycles finished_self_ = 0;
     Cycles outermost_inclusive_ = 0;
-    /// Of passes inside another pass of this tally.
-    Cycles recursive_inclusive_ = 0;
     /// From the bin of the least inclusive to that of the most.
     std::vector<std::uint64_t> bins_;
 
+    /// Of passes inside another pass of this tally.
+    Cycles recursive_inclusive_ = 0;
+    Cycles least_inclusive_ = never;
+    Cycles most_elapsed_ = 0;
     /// Elapsed less inclusive.
     Cycles outermost_away_ = 0;
     Cycles recursive_away_ = 0;

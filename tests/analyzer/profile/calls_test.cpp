@@ -67,6 +67,14 @@ TEST(Calls, DoNotCountAFarJumpOrALoopToTheEntry) {
     EXPECT_EQ(run.function("f"), "1 self 8 8..8 inclusive 8 8..8");
 }
 
+TEST(Calls, TakeAComputedGotoInARecursiveFunctionForNeitherCallNorReturn) {
+    Traced run{"main f"};
+    run.play("1 call f 992 main+4; 2 return f+40 900; 3 call f 900 f+48; 4 return f+20 900; 6 return f+60 808;"
+             "8 return f+48 900; 9 return main+4 992")
+        .stop(9);
+    EXPECT_EQ(run.function("f"), "2 self 8 3..5 inclusive 8 5..8");
+}
+
 TEST(Calls, ComeBackFromASwitchHelperAndFromAColdPart) {
     Traced run{"main f helper cold"};
     run.play("1 call f 992 main+4; 2 call helper 984 f+8; 7 return f+60 984; 8 jump cold 984; 11 jump f+70 984;"
