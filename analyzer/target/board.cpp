@@ -122,6 +122,9 @@ Board::Board(Program& program, const BoardOptions& options) : state_(std::make_u
 
     sim::Machine& machine = state.machine.emplace(
         target.spec, [&state](sim::Machine& made) { return state.platform->make_core(made, state.terminals); });
+    machine.console_input = [&line = state.terminals.console] {
+        return line.has_input() ? std::optional{line.take()} : std::nullopt;
+    };
     if (!options.clock && !target.crystal) {
         machine.assume({.text = fmt::format("the clock runs at {}; --clock sets another", format_frequency(clock))});
     }

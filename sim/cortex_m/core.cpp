@@ -194,7 +194,7 @@ void CortexM::advance(Cycles deadline) {
 }
 
 bool CortexM::stop_at_breakpoint() {
-    if (stopped_at_ == pc() || !machine_.breakpoints().contains(pc())) {
+    if (stopped_at_ == pc() || !machine_.breakpoints().contains(pc()) || interpreter_.is_inside_stub()) {
         return false;
     }
     stopped_at_ = pc();

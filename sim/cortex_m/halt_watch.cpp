@@ -62,8 +62,8 @@ bool HaltWatch::stop_if_stuck(bool waiting) {
         reason.message += ", and no interrupt can come";
     } else if (waiting && unmodelled_.writes() != 0 && driven_by(Nvic::Driver::Device).empty() && !unknown.empty()) {
         reason.reason = StopReason::Stalled;
-        reason.message += fmt::format(" until IRQ {} comes, from hardware that is not modelled. A signal function can "
-                                      "raise it with _WDWORD(0xE000EF00, {})",
+        reason.message += fmt::format(" until IRQ {} comes, from hardware that is not modelled. The command "
+                                      "_WDWORD(0xE000EF00, {}) raises it",
                                       fmt::join(unknown, " or "), unknown.front());
     } else {
         reason.message += fmt::format(", and nothing will raise IRQ {}", fmt::join(awaited, " or "));

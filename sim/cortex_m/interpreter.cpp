@@ -139,14 +139,8 @@ void Interpreter::write_special(const Instruction& instruction) {
     const Address sp = regs_.r[sp_reg];
     if (instruction.op == Op::Msr) {
         state_.move_to(instruction.imm, instruction.amount, regs_.r[instruction.n]);
-    } else if (state_.privileged()) {
-        const std::uint32_t disable = instruction.imm >> 4 & 1U;
-        if ((instruction.imm & 2U) != 0) {
-            state_.write(SpecialRegister::Primask, disable);
-        }
-        if ((instruction.imm & 1U) != 0) {
-            state_.write(SpecialRegister::Faultmask, disable);
-        }
+    } else {
+        state_.change_masks(instruction.imm);
     }
     // The handlers of HardFault and NMI cannot set FAULTMASK.
     state_.faultmask = state_.faultmask && (faultmask || priority >= 0);

@@ -29,6 +29,8 @@ public:
 
     /// Raises the fault of going on while EPSR.T is clear.
     void leave_thumb_state();
+    /// The PC is at a stub that has spent part of its cost.
+    [[nodiscard]] bool is_inside_stub() const { return stub_progress_.contains(regs_.r[sp_reg]); }
     /// Set once the firmware has exited.
     [[nodiscard]] const std::optional<Stop>& exit() const { return semihosting_.exit(); }
 

@@ -19,6 +19,10 @@ State::State(Registers& core_registers, const MachineSpec& spec)
       priority_mask(0xFF00U >> std::min<unsigned>(spec.cortex_m.priority_bits, features.main ? 8 : 2)),
       reset_vtor_(spec.cortex_m.vector_table) {}
 
+State::State(Registers& core_registers, const State& other)
+    : Controls(other), regs(core_registers), features(other.features), priority_mask(other.priority_mask),
+      reset_vtor_(other.reset_vtor_) {}
+
 void State::reset() {
     static_cast<Controls&>(*this) = {.vtor = reset_vtor_};
     if (!features.main) {
@@ -111,6 +115,15 @@ void State::move_to(std::uint32_t sysm, unsigned mask, std::uint32_t value) {
         set_apsr(value, flag_in(sysm, 2) ? 0 : mask);
     } else if (privileged()) {
         write(which, value);
+    }
+}
+
+void State::change_masks(std::uint32_t bits) {
+    if (privileged() && flag_in(bits, 1)) {
+        write(SpecialRegister::Primask, bits >> 4);
+    }
+    if (privileged() && flag_in(bits, 0)) {
+        write(SpecialRegister::Faultmask, bits >> 4);
     }
 }
 

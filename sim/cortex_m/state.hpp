@@ -60,6 +60,8 @@ struct Controls {
 class State : public Controls {
 public:
     State(Registers& core_registers, const MachineSpec& spec);
+    /// A copy of `other` whose core registers are these.
+    State(Registers& core_registers, const State& other);
     void reset();
 
     [[nodiscard]] bool privileged() const { return ipsr != 0 || !npriv; }
@@ -75,6 +77,8 @@ public:
     /// MRS and MSR.
     [[nodiscard]] std::uint32_t move_from(std::uint32_t sysm) const;
     void move_to(std::uint32_t sysm, unsigned mask, std::uint32_t value);
+    /// CPS, with its bits disable, 0, 0, I and F.
+    void change_masks(std::uint32_t bits);
 
     [[nodiscard]] Address stack_pointer(bool process) const { return process == spsel ? regs.r[sp_reg] : banked_sp; }
     void select_stack(bool process);

@@ -58,7 +58,7 @@ void Bus::attach(AddressRange range, Device& device) {
 
 const Memory* Bus::memory_at(Address address) const { return memory_holding(address, Width::Byte); }
 
-const Device* Bus::device_at(Address address) const {
+Device* Bus::device_at(Address address) const {
     const Mapping* mapping = mapping_at(address);
     return mapping == nullptr ? nullptr : mapping->device;
 }

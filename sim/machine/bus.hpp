@@ -54,7 +54,7 @@ public:
     [[nodiscard]] std::span<const Memory> memories() const { return memories_; }
     [[nodiscard]] const Memory* memory_at(Address address) const;
     /// The device that answers there if no memory does.
-    [[nodiscard]] const Device* device_at(Address address) const;
+    [[nodiscard]] Device* device_at(Address address) const;
 
     std::optional<std::uint32_t> read(Address address, Width width);
     /// Flash ignores a write.

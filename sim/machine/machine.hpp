@@ -72,6 +72,8 @@ public:
 
     /// Receives what the firmware prints.
     std::function<void(std::string_view bytes)> console = [](std::string_view) {};
+    /// Asked when the firmware reads its console by semihosting. No value is the end of the input.
+    std::function<std::optional<std::uint8_t>()> console_input = [] { return std::nullopt; };
     /// Told when the core enters deep sleep, and when it leaves it.
     std::function<void(bool deep)> on_deep_sleep = [](bool) {};
     /// Asked when an exception returns to thread code on another stack than it came from; see `ExceptionExit`.

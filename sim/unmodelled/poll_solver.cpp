@@ -1,5 +1,7 @@
 #include "unmodelled/poll_solver.hpp"
 
+#include "unmodelled/loop.hpp"
+
 #include <algorithm>
 #include <bit>
 #include <map>
@@ -17,8 +19,6 @@ constexpr std::size_t horizon = 5000;
 /// How soon after a read firmware is taken to act on it: within a pass of its loop, but within these bounds.
 constexpr std::size_t least_reaction = 150;
 constexpr std::size_t most_reaction = 600;
-/// A pass that is longer does more than wait.
-constexpr std::size_t longest_wait_pass = 200;
 /// Bounds the search through loops that test one thing after another.
 constexpr std::size_t most_starts = 6;
 
@@ -80,75 +80,12 @@ std::vector<Candidate> candidates_near(std::uint32_t start, Width width, std::si
     return candidates;
 }
 
-/// One pass of a loop, against which other rehearsals are judged.
-class Loop {
-public:
-    explicit Loop(const Rehearsal& pass) : pass_(pass) {
-        for (std::size_t index = 0; index < pass.steps.size(); ++index) {
-            instructions_.insert(pass.steps[index].instruction);
-            edges_.insert(edge_at(pass, index));
-        }
-    }
-
-    /// The steps that branch as the loop does not.
-    [[nodiscard]] std::vector<std::size_t> turns(const Rehearsal& trial) const {
-        std::vector<std::size_t> found;
-        for (std::size_t index = 0; index + 1 < trial.steps.size(); ++index) {
-            if (instructions_.contains(trial.steps[index].instruction) && !edges_.contains(edge_at(trial, index))) {
-                found.push_back(index);
-            }
-        }
-        return found;
-    }
-
-    /// For a trial that came back: the loop does nothing but wait, and the trial used the hardware before it waited
-    /// again, as when sending byte after byte.
-    [[nodiscard]] bool is_progress(const Rehearsal& trial) const {
-        const bool only_waits =
-            pass_.steps.size() <= longest_wait_pass && !pass_.shortened && !pass_.has({Kind::DeviceWrite});
-        return only_waits && is_left_for_hardware(trial) && !is_main_loop(trial);
-    }
-
-    /// The trial reaches a device by an instruction that this pass does not have.
-    [[nodiscard]] bool is_left_for_hardware(const Rehearsal& trial) const {
-        return std::ranges::any_of(trial.steps, [this](const Rehearsal::Step& step) {
-            return (step.kind == Kind::DeviceRead || step.kind == Kind::DeviceWrite) &&
-                   !instructions_.contains(step.instruction);
-        });
-    }
-
-private:
-    using Edge = std::pair<Address, Address>;
-    static Edge edge_at(const Rehearsal& rehearsal, std::size_t index) {
-        return {rehearsal.steps[index].instruction, rehearsal.steps[(index + 1) % rehearsal.steps.size()].instruction};
-    }
-
-    /// A main loop also looks at other things, and goes on doing so whatever this register holds.
-    [[nodiscard]] bool is_main_loop(const Rehearsal& trial) const {
-        const Loop other(trial);
-        bool has_other_test = false;
-        for (std::size_t index = 0; index < pass_.steps.size(); ++index) {
-            if (pass_.steps[index].kind == Kind::ConditionalBranch) {
-                if (!other.instructions_.contains(pass_.steps[index].instruction)) {
-                    return false;
-                }
-                has_other_test = has_other_test || other.edges_.contains(edge_at(pass_, index));
-            }
-        }
-        return has_other_test && pass_.has({Kind::VariableRead, Kind::DeviceRead});
-    }
-
-    const Rehearsal& pass_;
-    std::set<Address> instructions_;
-    std::set<Edge> edges_;
-};
-
 /// Of several ways out of a loop, all but one are usually for errors. The greater rank is the likelier success.
 struct Rank {
     bool goes_on = false;
-    bool uses_hardware_again = false;
     /// The loop's own condition, rather than a test for errors that reads the register anew.
     bool decided_by_this_read = false;
+    bool uses_hardware_again = false;
     std::size_t instructions_reached = 0;
 
     auto operator<=>(const Rank&) const = default;
@@ -161,7 +98,7 @@ Rank rank_of(const Rehearsal& trial, std::size_t first_turn) {
     }
     const auto polls =
         std::ranges::count(std::span{trial.steps}.first(first_turn + 1), Kind::Poll, &Rehearsal::Step::kind);
-    return {!trial.is_stuck(), trial.end == End::Back, polls <= 1, reached.size()};
+    return {!trial.is_stuck(), polls <= 1, trial.end == End::Back, reached.size()};
 }
 
 /// The instructions up to the one after the last turn.
@@ -193,14 +130,14 @@ bool Remedy::fits(const Wait& wait, const Rehearse& rehearse) const {
     return applied_to(wait) != wait.value && leads_out(applied_to(wait)) && !leads_out(wait.value);
 }
 
-std::optional<Remedy> find_remedy(const Wait& wait, const Rehearse& rehearse) {
+std::optional<Remedy> find_remedy(const Wait& wait, bool spinning, const Rehearse& rehearse) {
     const Rehearsal pass = rehearse({wait.value, horizon});
-    if (pass.end != End::Back || rehearse({wait.value, horizon, true}).end != End::Back) {
+    const Loop loop(pass);
+    if (pass.end != End::Back || (loop.does_nothing_else() && !spinning) ||
+        !loop.may_be_waiting(rehearse({wait.value, horizon, true}))) {
         return std::nullopt;
     }
-    const Loop loop(pass);
     const std::size_t reaction = std::clamp(pass.steps.size() + 1, least_reaction, most_reaction);
-    const auto ends_wait = [&](const Rehearsal& trial) { return trial.end != End::Back || loop.is_progress(trial); };
 
     std::optional<Remedy> best;
     Rank best_rank;
@@ -218,13 +155,15 @@ std::optional<Remedy> find_remedy(const Wait& wait, const Rehearse& rehearse) {
                 continue;
             }
             const Rehearsal trial = rehearse({candidate.value, horizon});
-            if (!ends_wait(trial)) {
-                starts.push_back(candidate.value);
+            if (!loop.is_ended_by(trial)) {
+                if (trial.end == End::Back) {
+                    starts.push_back(candidate.value);
+                }
                 continue;
             }
             // A loop that looks at one bit after another is a search: a value for this pass is none for the next.
             const Rank rank = rank_of(trial, turns.front());
-            if ((!best || rank > best_rank) && ends_wait(rehearse({candidate.value, horizon, true}))) {
+            if ((!best || rank > best_rank) && loop.is_ended_by(rehearse({candidate.value, horizon, true}))) {
                 best = remedy_of(wait, candidate, trial, *way);
                 best_rank = rank;
             }
@@ -242,7 +181,7 @@ std::optional<std::uint32_t> find_passing_value(const Wait& check, const Rehears
         const Rehearsal trial = rehearse({candidate.value, horizon});
         // A further check may lead to the same handler; it gets its own turn.
         if (trial.end != End::Failure ? trial.steps.back().instruction != failing.steps.back().instruction
-                                      : Loop(failing).is_left_for_hardware(trial)) {
+                                      : Loop(failing).is_new(trial, {Kind::DeviceRead, Kind::Poll})) {
             return candidate.value;
         }
     }

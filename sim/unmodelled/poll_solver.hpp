@@ -23,8 +23,9 @@ struct Remedy {
     [[nodiscard]] bool fits(const Wait& wait, const Rehearse& rehearse) const;
 };
 
-/// Empty if the read is not that of a wait, or if no value was found to end it.
-std::optional<Remedy> find_remedy(const Wait& wait, const Rehearse& rehearse);
+/// Empty if the read is not that of a wait, or if no value was found to end it. `spinning` says that the firmware has
+/// been round a tight loop already: until then, this read may be a test for errors within another's wait.
+std::optional<Remedy> find_remedy(const Wait& wait, bool spinning, const Rehearse& rehearse);
 
 /// For a register that firmware checks once, such as an oscillator's ready flag: if its value leads straight to an
 /// error handler, the nearest one that does not.

@@ -6,8 +6,8 @@ namespace everycycle::sim {
 
 namespace {
 constexpr std::size_t most_poll_sites = 4096;
-constexpr std::size_t most_remedies = 8;
-constexpr Cycles quick_succession = 500;
+constexpr std::size_t most_remedies = 4;
+constexpr Cycles quick_succession = 1000;
 constexpr std::uint64_t reads_of_a_wait = 3;
 } // namespace
 
@@ -41,18 +41,21 @@ std::optional<std::uint32_t> PollWatch::supply(const Wait& wait, std::optional<s
 }
 
 std::optional<std::uint32_t> PollWatch::search(Site& site, const Wait& wait, const Rehearse& rehearse) {
-    Patience& patience = site.streak > 1 ? site.tight : site.loose;
+    const bool spinning = site.streak >= reads_of_a_wait;
+    Patience& patience = spinning ? site.tight : site.loose;
     if (site.reads < reads_of_a_wait || (std::exchange(site.look, look_) == look_ && machine_.now() < patience.next)) {
         return std::nullopt;
     }
-    auto remedy = find_remedy(wait, rehearse);
+    auto remedy = find_remedy(wait, spinning, rehearse);
     // Before a way into an endless loop is taken, the other reads of the loop get their turn.
     if (!remedy || (remedy->dead_end && !std::exchange(site.saw_dead_end, true))) {
         ++patience.failures;
         patience.next = machine_.now() + 64 * patience.failures * patience.failures * patience.failures;
         return std::nullopt;
     }
-    patience = {};
+    // Where no remedy ever fits twice, the waits get longer rather than the searches more frequent.
+    ++site.searches_won;
+    patience = {.next = site.searches_won > 8 * most_remedies ? machine_.now() + 16 * site.searches_won : 0};
     if (site.remedies.size() == most_remedies) {
         site.remedies.pop_back();
     }

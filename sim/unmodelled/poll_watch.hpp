@@ -43,6 +43,7 @@ private:
         Patience tight;
         Patience loose;
         std::uint64_t look = 0;
+        std::uint64_t searches_won = 0;
         bool saw_dead_end = false;
         std::vector<Remedy> remedies;
     };

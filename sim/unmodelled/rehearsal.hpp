@@ -29,6 +29,10 @@ struct Rehearsal {
         Kind kind = Kind::Plain;
         std::uint32_t left = 0;
         std::uint32_t right = 0;
+        /// The address that it loads from or stores to.
+        Address accessed = 0;
+
+        bool operator==(const Step&) const = default;
     };
     enum class End : std::uint8_t {
         /// It came round to the same read, by the same calls.
@@ -44,6 +48,8 @@ struct Rehearsal {
     /// The first is the read.
     std::vector<Step> steps;
     End end = End::Away;
+    /// How many of the calls that were open at the read it has returned from.
+    std::size_t returns = 0;
     /// Delays and other waits on the way were cut short.
     bool shortened = false;
 

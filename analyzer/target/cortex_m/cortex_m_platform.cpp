@@ -1,5 +1,6 @@
 #include "cortex_m/core.hpp"
 #include "target/cortex_m/chip_choice.hpp"
+#include "target/cortex_m/clock_follower.hpp"
 #include "target/cortex_m/core_choice.hpp"
 #include "target/cortex_m/crystal.hpp"
 #include "target/cortex_m/memory_fit.hpp"
@@ -76,6 +77,9 @@ public:
             return find_crystal(image_, oscillators);
         };
         assemble_chip(chip_.emplace(machine, terminals), target, crystal_is_given_ ? nullptr : finder);
+        if (target.fits_image && !crystal_is_given_) {
+            follow_system_core_clock(machine, image_.program());
+        }
         for (const Segment& segment : image_.program().segments) {
             machine.bus().load(segment.address, segment.bytes);
         }

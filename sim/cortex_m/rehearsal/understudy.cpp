@@ -61,6 +61,7 @@ Rehearsal Understudy::run(std::size_t most_steps) {
             break;
         }
     }
+    rehearsal.returns = left_.size();
     rehearsal.shortened = shortened_;
     return rehearsal;
 }
@@ -70,7 +71,7 @@ Rehearsal::End Understudy::end_at(const Instruction& last) const {
     if (shortened_ || is_semihosting_call(last)) {
         return Rehearsal::End::Away;
     }
-    return last.spins() && entered_.empty() && !masked_ ? Rehearsal::End::DeadEnd : Rehearsal::End::Failure;
+    return last.spins() && entered_.empty() && !state_.primask ? Rehearsal::End::DeadEnd : Rehearsal::End::Failure;
 }
 
 bool Understudy::is_back() const {
@@ -120,14 +121,17 @@ std::optional<Address> Understudy::perform(const Instruction& instruction, Rehea
     }
     if (instruction.transfers()) {
         access_ = Rehearsal::Kind::Plain;
-        if (perform_transfer(instruction, transfer_address(instruction, regs_), regs_, *this)) {
+        step.accessed = transfer_address(instruction, regs_);
+        if (perform_transfer(instruction, step.accessed, regs_, *this)) {
             return std::nullopt;
         }
         step.kind = access_;
     } else if (op == Op::Cps) {
-        masked_ = (instruction.imm & 0x10U) != 0;
+        state_.change_masks(instruction.imm);
+    } else if (op == Op::Msr) {
+        state_.move_to(instruction.imm, instruction.amount, regs_.r[instruction.n]);
     } else if (op == Op::Mrs) {
-        regs_.r[instruction.d] = stage_.state.move_from(instruction.imm);
+        regs_.r[instruction.d] = state_.move_from(instruction.imm);
     } else if (op < Op::Load) {
         step = compute(instruction, regs_);
     }
@@ -218,26 +222,36 @@ bool Understudy::write(Address address, Width width, std::uint32_t value) {
     return old.has_value();
 }
 
+std::optional<std::uint32_t> Understudy::word_at(Address aligned) const {
+    const auto stored = std::ranges::find(words_, aligned, &Word::address);
+    return stored != words_.end() ? stored->value : stage_.port.peek(aligned, Width::Word);
+}
+
 std::optional<std::uint32_t> Understudy::load(Address address, Width width) const {
-    auto value = stage_.port.peek(address, width);
-    for (unsigned lane = 0; value && lane < static_cast<unsigned>(width); ++lane) {
-        if (const auto stored = bytes_.find(address + lane); stored != bytes_.end()) {
-            *value = (*value & ~(0xFFU << 8 * lane)) | std::uint32_t{stored->second} << 8 * lane;
-        }
+    const bool straddles = address % 4 + static_cast<unsigned>(width) > 4;
+    if (stage_.port.memory_at(address) == nullptr && !stage_.unmodelled.answers(address)) {
+        return stage_.port.peek(address, width);
     }
-    return value;
+    const auto low = word_at(address & ~3U);
+    const std::uint64_t high = straddles ? word_at((address & ~3U) + 4).value_or(0) : 0;
+    return low ? std::optional<std::uint32_t>{(high << 32 | *low) >> address % 4 * 8 & mask_of(width)} : std::nullopt;
 }
 
 void Understudy::store(Address address, Width width, std::uint32_t value) {
-    for (unsigned lane = 0; lane < static_cast<unsigned>(width); ++lane) {
-        bytes_[address + lane] = value >> 8 * lane;
+    std::uint64_t mask = std::uint64_t{mask_of(width)} << address % 4 * 8;
+    std::uint64_t bits = std::uint64_t{value} << address % 4 * 8;
+    for (Address aligned = address & ~3U; mask != 0; aligned += 4, mask >>= 32, bits >>= 32) {
+        auto word = std::ranges::find(words_, aligned, &Word::address);
+        if (word == words_.end()) {
+            word = words_.insert(word, {aligned, stage_.port.peek(aligned, Width::Word).value_or(0)});
+        }
+        word->value = (word->value & ~mask) | (bits & mask);
     }
 }
 
 bool Understudy::is_steady() const {
-    return exact_ && !shortened_ && regs_ == stage_.state.regs &&
-           std::ranges::all_of(bytes_, [this](const auto& stored) {
-               return stage_.port.peek(stored.first, Width::Byte) == stored.second;
+    return exact_ && !shortened_ && regs_ == stage_.state.regs && std::ranges::all_of(words_, [this](const Word& word) {
+               return stage_.port.peek(word.address, Width::Word) == word.value;
            });
 }
 

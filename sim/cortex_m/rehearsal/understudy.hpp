@@ -50,14 +50,20 @@ private:
     [[nodiscard]] Rehearsal::End end_at(const Instruction& last) const;
     [[nodiscard]] bool is_back() const;
 
+    [[nodiscard]] std::optional<std::uint32_t> word_at(Address aligned) const;
     [[nodiscard]] std::optional<std::uint32_t> load(Address address, Width width) const;
     void store(Address address, Width width, std::uint32_t value);
 
     const Stage& stage_;
     std::optional<Wait> polled_;
     Registers regs_;
-    /// What it has stored.
-    std::unordered_map<Address, std::uint8_t> bytes_;
+    State state_{regs_, stage_.state};
+    struct Word {
+        Address address = 0;
+        std::uint32_t value = 0;
+    };
+    /// What it has stored: seldom more than some dozens of words.
+    std::vector<Word> words_;
 
     /// The return addresses of its calls that are open, and of those open at the start that it has returned from.
     std::vector<Address> entered_;
@@ -72,7 +78,6 @@ private:
     /// How often each conditional branch has run in this pass.
     std::unordered_map<Address, unsigned> branch_counts_;
     bool shortened_ = false;
-    bool masked_ = false;
 
     Rehearsal::Kind access_ = Rehearsal::Kind::Plain;
     std::optional<Wait> unmodelled_read_;

@@ -10,9 +10,9 @@ namespace {
 
 namespace sys {
 constexpr std::uint32_t open = 0x01, close = 0x02, writec = 0x03, write0 = 0x04, write = 0x05, read = 0x06,
-                        iserror = 0x08, istty = 0x09, seek = 0x0A, flen = 0x0C, remove = 0x0E, rename = 0x0F,
-                        clock = 0x10, time = 0x11, last_error = 0x13, get_cmdline = 0x15, heapinfo = 0x16, exit = 0x18,
-                        exit_extended = 0x20, elapsed = 0x30, tickfreq = 0x31;
+                        readc = 0x07, iserror = 0x08, istty = 0x09, seek = 0x0A, flen = 0x0C, remove = 0x0E,
+                        rename = 0x0F, clock = 0x10, time = 0x11, last_error = 0x13, get_cmdline = 0x15,
+                        heapinfo = 0x16, exit = 0x18, exit_extended = 0x20, elapsed = 0x30, tickfreq = 0x31;
 constexpr std::uint32_t application_exit = 0x2'0026;
 constexpr std::uint32_t failure = ~0U;
 } // namespace sys
@@ -60,6 +60,10 @@ std::uint32_t Semihosting::call(Address instruction, std::uint32_t operation, st
         const std::string_view rest = text(parameter, ~0U);
         machine_.console(rest.substr(0, rest.find('\0')));
         return 0;
+    }
+    case sys::readc: {
+        const auto byte = machine_.console_input();
+        return byte ? *byte : sys::failure;
     }
     case sys::iserror: return field(parameter, 0) >> 31;
     case sys::remove: return status(folder_.remove(name(parameter, 0)), ENOENT);
@@ -168,11 +172,22 @@ std::uint32_t Semihosting::write(std::FILE* file, Address buffer, std::uint32_t 
 /// Returns how many bytes were not read.
 std::uint32_t Semihosting::read(std::FILE* file, Address buffer, std::uint32_t size) {
     const Memory* memory = machine_.bus().memory_at(buffer);
-    if (file == nullptr || memory == nullptr || memory->kind != MemoryKind::Ram || size == 0) {
+    if (memory == nullptr || memory->kind != MemoryKind::Ram || size == 0) {
         return size;
     }
-    std::vector<std::uint8_t> bytes(text(buffer, size).size());
-    bytes.resize(std::fread(bytes.data(), 1, bytes.size(), file));
+    const std::size_t room = text(buffer, size).size();
+    std::vector<std::uint8_t> bytes(file == nullptr ? 0 : room);
+    if (file != nullptr) {
+        bytes.resize(std::fread(bytes.data(), 1, room, file));
+    }
+    // The console gives a line at a time, as a terminal does.
+    while (file == nullptr && bytes.size() < room && (bytes.empty() || bytes.back() != '\n')) {
+        const auto byte = machine_.console_input();
+        if (!byte) {
+            break;
+        }
+        bytes.push_back(*byte);
+    }
     machine_.bus().load(buffer, bytes);
     return size - bytes.size();
 }

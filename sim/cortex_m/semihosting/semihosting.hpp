@@ -7,7 +7,7 @@
 
 namespace everycycle::sim::cortex_m {
 
-/// Arm's semihosting calls. Time is simulated time, the console has no input, and no host command is ever run.
+/// Arm's semihosting calls. Time is simulated time, and no host command is ever run.
 class Semihosting {
 public:
     static constexpr std::uint32_t breakpoint_number = 0xAB;

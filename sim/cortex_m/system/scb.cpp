@@ -119,7 +119,7 @@ std::uint32_t Scb::icsr() const {
     using namespace scb;
     return flag_at(nvic_[nmi].pending, nmipendset) | flag_at(nvic_[pend_sv].pending, pendsvset) |
            flag_at(nvic_[sys_tick].pending, pendstset) | flag_at(nvic_.any_irq_pending(), isrpending) |
-           nvic_.most_urgent() << 12 | flag_at(state_.features.main && nvic_.active_count() <= 1, rettobase) |
+           nvic_.most_urgent() << 12 | flag_at(state_.features.main && nvic_.active_count() == 1, rettobase) |
            state_.ipsr;
 }
 

@@ -83,7 +83,7 @@ Emulator::Emulator(std::span<const Memory> memories, Listener& listener) {
 
 Emulator::~Emulator() { unicorn().close(uc_); }
 
-void Emulator::run(Address start) { unicorn().emu_start(uc_, start | 1U, 0, 0, 0); }
+bool Emulator::run(Address start) { return unicorn().emu_start(uc_, start | 1U, 0, 0, 0) != UC_ERR_INSN_INVALID; }
 
 void Emulator::forget_code(AddressRange range) {
     unicorn().ctl(uc_, static_cast<uc_control_type>(UC_CTL_WRITE(UC_CTL_TB_REMOVE_CACHE, 2)),

@@ -24,8 +24,8 @@ public:
     Emulator(const Emulator&) = delete;
     Emulator& operator=(const Emulator&) = delete;
 
-    /// Also ends on a branch to where Unicorn cannot fetch.
-    void run(Address start);
+    /// Also ends on a branch to where Unicorn cannot fetch. Returns false if it took an instruction for undefined.
+    bool run(Address start);
     /// Drops the translations of these bytes. Not for use within `run`.
     void forget_code(AddressRange range);
 

@@ -116,8 +116,15 @@ void UnicornEngine::execute() {
 
 void UnicornEngine::emulate() {
     started_ = false;
-    emulator_.run(instruction_.address);
-    if (!started_) {
+    const bool understood = emulator_.run(instruction_.address);
+    // It refuses a few forms that chips execute, such as a wide LDM of one register.
+    if (!understood && in_flight_ && instruction_.transfers()) {
+        in_flight_ = false;
+        take_registers();
+        cpu_.interpret(instruction_);
+        return give_registers();
+    }
+    if (!understood || !started_) {
         throw std::logic_error(fmt::format("Unicorn cannot execute at {:#010x}", instruction_.address));
     }
     if (in_flight_) {

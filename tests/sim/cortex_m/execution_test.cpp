@@ -99,6 +99,12 @@ TEST_P(Execution, EveryKindOfTransferReachesADevice) {
     EXPECT_EQ(rig.word(0x4000'0004), 0x202);
 }
 
+TEST_P(Execution, RunsAWideLoadOfOneRegister) {
+    Rig rig = assemble("put RAM, 77; mov r1, r6; .inst.w 0xE8910100; done: b .");
+    rig.run_to("done");
+    EXPECT_EQ(rig.reg("R8"), 77);
+}
+
 TEST_P(Execution, AnExceptionBreaksAnExclusivePair) {
     Rig rig = assemble(R"(
         ldr r5, =RAM; movs r4, #7
@@ -217,7 +223,9 @@ TEST_P(Execution, AStubReturnsItsValueAfterItsCostAndCanBeInterrupted) {
     MachineSpec machine = spec(CoreModel::CortexM0);
     machine.stubs = {{.entry = assemble(code, machine)["sensor"], .result = 42, .cost = 1000}};
     Rig rig = assemble(code, machine);
-    rig.run_to("done");
+    rig.run_to("sensor");
+    rig.machine.set_breakpoints({rig["sensor"], rig["done"]});
+    EXPECT_EQ(rig.run().address, rig["done"]);
     EXPECT_EQ(rig.reg("R0"), 42);
     const InstructionCost cost = rig.cost("sensor");
     EXPECT_EQ(cost.cycles.total(), 1000 + 3);

@@ -22,13 +22,16 @@ constexpr std::string_view semihosting_prelude = R"(
 
 Rig::Source semihosted(const char* body) { return {.c = std::string(semihosting_prelude) + body}; }
 
-TEST_P(SemihostingCalls, PrintAndExit) {
+TEST_P(SemihostingCalls, ReadPrintAndExit) {
     Rig rig(spec(), semihosted(R"({
-        sys(3, "a"); sys(4, "bc");
+        char line[8] = {0};
+        SYS(6, OPEN(":tt", 0), (int)line, 7);
+        sys(3, "a"); sys(4, line);
         EXIT(7 + SYS(5, OPEN(":tt", 4), (int) "def", 2));
     })"));
+    rig.machine.console_input = [typed = "bc\nmore"]() mutable { return *typed++; };
     const Stop stop = rig.run();
-    EXPECT_EQ(rig.console, "abcde");
+    EXPECT_EQ(rig.console, "abc\nde");
     EXPECT_EQ(stop.reason, StopReason::Exit);
     EXPECT_EQ(stop.exit_code, 7);
     EXPECT_EQ(rig.run().reason, StopReason::Exit);

@@ -65,6 +65,8 @@ TEST_P(Unmodelled, EachKindOfWaitEndsWithTheNearestValue) {
         SR = 0; while (((volatile char*)&SR)[2] != 0x5A) {} EXPECT(SR == 0x5A0000);
         SR = 70; unsigned start = SR; while (SR - start < 1000) {} EXPECT(SR == 1070);
         SR = 0; DR = 0; while (!(SR & 1) || !(DR & 4)) {} EXPECT(SR == 1 && DR == 4);
+        for (int round = 0; round < 3; ++round) { (void)get_flag(1); SR = 0; }
+        while (!(SR & 4)) { if (get_flag(1)) return 2; } EXPECT(SR == 4);
         SR = 0; do transfer(5); while (transfer(0xFF) & 1); EXPECT(DR == 0xFE);
         return 0;)";
     for (const CoreModel core : {CoreModel::CortexM0, CoreModel::CortexM3}) {
@@ -103,7 +105,10 @@ TEST_P(Unmodelled, LoopsThatAreNoWaitsGetNothing) {
         for (int bit = 0; bit < 32; ++bit) if (SR & 1u << bit) return 1;
         unsigned high = 0;
         for (int sample = 0; sample < 100; ++sample) if (SR & 1) ++high;
-        while (ticks < 10) { if (flag) CR = 1; if (SR & 1) DR = 1; }
+        for (int sent = 0; sent < 100; ++sent) { DR = 0xFF; if (SR & 1) return 2; }
+        for (const volatile char* next = 0; next != (char*)100; ++next) { flag = *next & 0; if (SR & 1) return 3; }
+        while (ticks < 15) if (SR & 1) fail();
+        while (ticks < 20) { if (flag) CR = 1; if (SR & 1) DR = 1; }
         while (ticks < 30) { if (SR & 1) delay(1); CR = ticks; }
         return high;)",
                            "-O0"));
