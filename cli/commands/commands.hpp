@@ -23,6 +23,15 @@ struct RunCommand {
     OutputOptions output;
 };
 
+struct GdbServerCommand {
+    RunOptions run;
+    std::string address = "127.0.0.1";
+    std::uint16_t port = 3333;
+    bool real_time = false;
+    std::optional<std::filesystem::path> save;
+    OutputOptions output;
+};
+
 struct ReportCommand {
     std::filesystem::path saved;
     OutputOptions output;
@@ -32,9 +41,12 @@ struct TargetsCommand {};
 
 // Each throws InputError.
 ExitStatus execute(const RunCommand& command);
+ExitStatus execute(const GdbServerCommand& command);
 ExitStatus execute(const ReportCommand& command);
 ExitStatus execute(const TargetsCommand& command);
 
+/// Does the work, and turns its InputError into a message, so that the steps after it still happen.
+bool attempt(const std::function<void()>& work);
 void print_report(const analyzer::Run& run, const OutputOptions& options);
 
 /// Reads the command line and executes what it asks for.

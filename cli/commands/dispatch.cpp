@@ -44,6 +44,17 @@ void describe(CLI::App& app, RunCommand& command) {
     add_output_options(app, command.output);
 }
 
+void describe(CLI::App& app, GdbServerCommand& command) {
+    add_run_options(app, command.run)->required();
+    add_number(app, "--port", 0, 65'535, "Default: 3333; 0 picks a free one",
+               [&](unsigned port) { command.port = port; });
+    app.add_option("--listen", command.address, "Default: 127.0.0.1. Whoever can connect controls the session")
+        ->type_name("ADDRESS");
+    app.add_flag("--real-time", command.real_time, "Run no faster than the chip would");
+    add_path(app, "--save", "Save the run as an SQLite file when GDB leaves", command.save);
+    add_output_options(app, command.output);
+}
+
 void describe(CLI::App& app, ReportCommand& command) {
     add_path(app, "RUN.db", "A saved run", command.saved)->required();
     add_output_options(app, command.output);
@@ -95,6 +106,7 @@ ExitStatus dispatch(int argc, const char* const* argv) {
     Subcommands commands(app);
     commands.add<RunCommand>("run", "Simulate firmware, then report");
     commands.add<ReportCommand>("report", "Report a saved run");
+    commands.add<GdbServerCommand>("gdbserver", "Let GDB or an IDE drive the simulator, then report");
     commands.add<TargetsCommand>("targets", "List the chips and cores");
     if (argc < 2) {
         write_error(app.help());

@@ -76,7 +76,8 @@ private:
     std::optional<Address> until_;
 };
 
-/// Does the work, and turns its InputError into a message, so that the steps after it still happen.
+} // namespace
+
 bool attempt(const std::function<void()>& work) {
     try {
         work();
@@ -86,8 +87,6 @@ bool attempt(const std::function<void()>& work) {
         return false;
     }
 }
-
-} // namespace
 
 ExitStatus execute(const RunCommand& command) {
     analyzer::SessionOptions options = command.run.session;

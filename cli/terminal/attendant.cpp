@@ -84,6 +84,7 @@ void Attendant::finish() {
 }
 
 void Attendant::attend() {
+    options_.between_slices();
     std::fflush(console_);
     if (interrupted() || (std::ferror(console_) != 0 && errno == EPIPE)) {
         session_.interrupt();

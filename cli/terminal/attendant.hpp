@@ -17,6 +17,7 @@ public:
         /// Otherwise to standard error.
         bool console_to_output = true;
         bool real_time = false;
+        std::function<void()> between_slices = [] {};
     };
 
     Attendant(analyzer::Session& session, const Options& options);
