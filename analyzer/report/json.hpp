@@ -8,6 +8,8 @@
 
 namespace everycycle::analyzer {
 
+inline constexpr int json_format = 1;
+
 using Json = nlohmann::ordered_json;
 
 template <typename Value> Json or_null(const std::optional<Value>& value) { return value ? Json(*value) : Json(); }

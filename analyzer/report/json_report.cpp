@@ -3,6 +3,7 @@
 #include "report/outcome.hpp"
 #include "report/sections.hpp"
 #include "report/text.hpp"
+#include "views/call_graph.hpp"
 
 #include <fmt/format.h>
 
@@ -10,8 +11,6 @@
 
 namespace everycycle::analyzer {
 namespace {
-
-constexpr int json_format = 1;
 
 // Members are assigned one by one, since the library's braced lists cost several times as much.
 Json spread_json(const Figures& figures, Json json = Json::object()) {
@@ -80,6 +79,10 @@ public:
         case Part::Modules: return rows(profile_.modules, part);
         case Part::Ranges: return rows(profile_.ranges, part);
         case Part::Instructions: return instructions();
+        case Part::Calls:
+        case Part::Callers: return call_paths();
+        case Part::Source: return each(matching_lines(run_, options_), &JsonParts::line);
+        case Part::Coverage: return each(coverage_by_file(matching_lines(run_, options_)), &JsonParts::coverage);
         case Part::Tasks: return each(profile_.tasks, &JsonParts::task);
         case Part::Interrupts: return each(profile_.interrupts, &JsonParts::interrupt);
         case Part::System: return system();
@@ -127,6 +130,35 @@ private:
             }
         }
         return list;
+    }
+
+    [[nodiscard]] Json call_paths() const {
+        Json list = Json::array();
+        for (const CallPath& path : profile_.call_paths) {
+            Json& json = list.emplace_back();
+            json["id"] = list.size() - 1;
+            json["caller"] = or_null(path.caller);
+            json["context"] = context_name(profile_, path.context);
+            json["function"] = profile_.functions[path.function].name;
+            json["calls"] = path.calls;
+            json["self"] = path.self;
+            json["inclusive"] = path.inclusive;
+        }
+        return list;
+    }
+
+    [[nodiscard]] Json line(const LineCost& line) const {
+        Json json;
+        json["file"] = run_.program->files[line.source.file];
+        json["line"] = line.source.line;
+        json["executions"] = line.executions;
+        json["cycles"] = line.cycles.total();
+        json["causes"] = causes_json(line.cycles);
+        return json;
+    }
+
+    [[nodiscard]] Json coverage(const Coverage& file) const {
+        return {{"file", run_.program->files[file.file]}, {"lines", file.lines}, {"lines_run", file.lines_run}};
     }
 
     [[nodiscard]] double share(Cycles cycles) const {
@@ -196,6 +228,15 @@ Json stop_json(const Run& run) {
     return json;
 }
 
+Json verdict_json(const BudgetVerdict& verdict) {
+    return {{"name", verdict.name},
+            {"result", BudgetVerdict::result_names[static_cast<std::size_t>(verdict.result())]},
+            {"measured", or_null(verdict.measured)},
+            {"limit", verdict.limit},
+            {"unit", BudgetVerdict::unit_names[static_cast<std::size_t>(verdict.unit)]},
+            {"message", verdict.message()}};
+}
+
 /// Collects JSON objects as rows. A nested member's column is named "self_total".
 class CsvTable {
 public:
@@ -246,7 +287,7 @@ private:
 
 } // namespace
 
-std::string to_json(const Run& run, const ReportOptions& options) {
+std::string to_json(const Run& run, const ReportOptions& options, std::span<const BudgetVerdict> verdicts) {
     const JsonParts part(run, options);
     const TargetSummary& target = run.target;
     Json json;
@@ -269,7 +310,18 @@ std::string to_json(const Run& run, const ReportOptions& options) {
     json["tasks"] = part(Part::Tasks);
     json["system"] = part(Part::System);
     json["assumptions"] = part(Part::Assumptions);
+    for (const BudgetVerdict& verdict : verdicts) {
+        json["budgets"].push_back(verdict_json(verdict));
+    }
     json["instruction_costs"] = part(Part::Instructions);
+    for (const auto& [asked, key] : {std::pair{Part::Calls, "call_paths"},
+                                     {Part::Callers, "call_paths"},
+                                     {Part::Source, "lines"},
+                                     {Part::Coverage, "coverage"}}) {
+        if (std::ranges::count(options.parts, asked) != 0) {
+            json[key] = part(asked);
+        }
+    }
     return one_row_a_line(json);
 }
 

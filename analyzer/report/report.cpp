@@ -11,20 +11,26 @@
 namespace everycycle::analyzer {
 namespace {
 
-Section section_for(Part part, const Run& run, const ReportOptions& options) {
+Document sections_for(Part part, const Run& run, const ReportOptions& options) {
     switch (part) {
-    case Part::Functions: return functions_section(run, options);
-    case Part::Modules: return modules_section(run, options);
-    case Part::Ranges: return ranges_section(run, options);
-    case Part::Causes: return causes_section(run, options);
-    case Part::Instructions: return instructions_section(run, options);
-    case Part::Tasks: return tasks_section(run, options);
-    case Part::Interrupts: return interrupts_section(run, options);
-    case Part::System: return system_section(run);
+    case Part::Functions: return {functions_section(run, options)};
+    case Part::Modules: return {modules_section(run, options)};
+    case Part::Ranges: return {ranges_section(run, options)};
+    case Part::Causes: return {causes_section(run, options)};
+    case Part::Instructions: return {instructions_section(run, options)};
+    case Part::Calls: return {calls_section(run, options)};
+    case Part::Callers: return {callers_section(run, options)};
+    case Part::Source: return source_sections(run, options);
+    case Part::Coverage: return {coverage_section(run, options)};
+    case Part::Tasks: return {tasks_section(run, options)};
+    case Part::Interrupts: return {interrupts_section(run, options)};
+    case Part::System: return {system_section(run)};
     case Part::Assumptions: break;
     }
-    return assumptions_section(run);
+    return {assumptions_section(run)};
 }
+
+} // namespace
 
 std::vector<Part> default_parts(const Profile& profile) {
     std::vector<Part> parts{Part::Functions};
@@ -38,8 +44,6 @@ std::vector<Part> default_parts(const Profile& profile) {
     parts.insert(parts.end(), {Part::Interrupts, Part::System});
     return parts;
 }
-
-} // namespace
 
 std::vector<Part> parse_parts(std::string_view list) {
     std::vector<Part> parts;
@@ -88,11 +92,11 @@ std::vector<std::string> path_names(const Profile& profile, std::optional<std::u
 Document describe_run(const Run& run, const ReportOptions& options) {
     Document document{summary_section(run), call_stack_section(run)};
     for (const Part part : options.parts.empty() ? default_parts(run.profile) : options.parts) {
-        Section section = section_for(part, run, options);
-        if (section.empty() && !options.parts.empty()) {
-            section.note = fmt::format("No {} to show.", part_names[static_cast<std::size_t>(part)]);
+        Document sections = sections_for(part, run, options);
+        if (sections.front().empty() && !options.parts.empty()) {
+            sections = {{.note = fmt::format("No {} to show.", part_names[static_cast<std::size_t>(part)])}};
         }
-        document.push_back(std::move(section));
+        std::ranges::move(sections, std::back_inserter(document));
     }
     // The figures rest on them, so they are never left out.
     if (std::ranges::count(options.parts, Part::Assumptions) == 0) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "budget/verdict.hpp"
 #include "report/table.hpp"
 #include "run.hpp"
 #include "views/measure.hpp"
@@ -16,17 +17,24 @@ enum class Part : std::uint8_t {
     Ranges,
     Causes,
     Instructions,
+    Calls,
+    Callers,
+    Source,
+    Coverage,
     Tasks,
     Interrupts,
     System,
     Assumptions
 };
 
-inline constexpr std::array<std::string_view, 9> part_names{
-    "functions", "modules", "ranges", "causes", "instructions", "tasks", "interrupts", "system", "assumptions"};
+inline constexpr std::array<std::string_view, 13> part_names{
+    "functions", "modules",  "ranges", "causes",     "instructions", "calls",      "callers",
+    "source",    "coverage", "tasks",  "interrupts", "system",       "assumptions"};
 
 /// Takes a list such as "modules,ranges". Throws InputError.
 std::vector<Part> parse_parts(std::string_view list);
+/// Those that a table shows unless others are asked for.
+std::vector<Part> default_parts(const Profile& profile);
 
 struct ReportOptions {
     /// Empty: those that the format shows by default.
@@ -47,7 +55,7 @@ std::vector<const Row*> ranked_rows(const std::vector<Row>& rows, const ReportOp
 /// For people.
 Document describe_run(const Run& run, const ReportOptions& options);
 /// Every figure, whatever the options say about rows; docs/command-line.md lists the keys.
-std::string to_json(const Run& run, const ReportOptions& options);
+std::string to_json(const Run& run, const ReportOptions& options, std::span<const BudgetVerdict> verdicts = {});
 /// The JSON rows of the chosen parts as one table.
 std::string to_csv(const Run& run, const ReportOptions& options);
 

@@ -2,6 +2,7 @@
 
 #include "program/lookup.hpp"
 #include "report/report.hpp"
+#include "views/line_costs.hpp"
 
 // The sections of `describe_run`. One that has nothing to show is empty.
 namespace everycycle::analyzer {
@@ -17,6 +18,17 @@ Section modules_section(const Run& run, const ReportOptions& options);
 Section ranges_section(const Run& run, const ReportOptions& options);
 Section causes_section(const Run& run, const ReportOptions& options);
 Section instructions_section(const Run& run, const ReportOptions& options);
+
+// call_sections.cpp
+Section calls_section(const Run& run, const ReportOptions& options);
+Section callers_section(const Run& run, const ReportOptions& options);
+
+// source_sections.cpp
+/// One for each file.
+Document source_sections(const Run& run, const ReportOptions& options);
+Section coverage_section(const Run& run, const ReportOptions& options);
+/// Those whose file or function passes the filter.
+std::vector<LineCost> matching_lines(const Run& run, const ReportOptions& options);
 
 // system_sections.cpp
 Section tasks_section(const Run& run, const ReportOptions& options);

@@ -20,6 +20,8 @@ constexpr std::size_t least_bar_width = 6;
 /// Texts shrink to this before a column is given up, and to the other when none is left to give.
 constexpr std::size_t fair_text_width = 24;
 constexpr std::size_t least_text_width = 8;
+/// With less room than this, a long remark goes below its row.
+constexpr std::size_t least_remark_width = 36;
 
 bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) != 0x80; }
 
@@ -49,7 +51,7 @@ public:
             for (const auto& row : section.rows) {
                 width = std::max(width, width_of(row[index].text));
             }
-            widths_.push_back(width);
+            widths_.push_back(columns_[index].kind == ColumnKind::Remark ? 0 : width);
         }
         while (total(fair_text_width) > limit_ && drop_one()) {
         }
@@ -106,26 +108,6 @@ std::string fitted(const Cell& cell, ColumnKind kind, std::size_t width) {
     return kind == ColumnKind::Number ? padding + text : text + padding;
 }
 
-void append_table(std::string& out, const Section& section, std::size_t limit) {
-    const ColumnWidths widths(section, limit);
-    const auto append_row = [&](const std::vector<Cell>& cells) {
-        for (std::size_t index = 0; index < cells.size(); ++index) {
-            if (widths[index] != 0) {
-                out += fitted(cells[index], section.columns[index].kind, widths[index]);
-                out.append(column_gap, ' ');
-            }
-        }
-        out.erase(out.find_last_not_of(' ') + 1);
-        out += '\n';
-    };
-    std::vector<Cell> headings;
-    for (const TableColumn& column : section.columns) {
-        headings.push_back({column.heading});
-    }
-    append_row(headings);
-    std::ranges::for_each(section.rows, append_row);
-}
-
 /// Breaks lines between words, and indents them as far as the first one's `lead`.
 void append_wrapped(std::string& out, const std::string& lead, std::string_view raw, std::size_t limit) {
     const std::size_t indent = width_of(lead);
@@ -145,6 +127,35 @@ void append_wrapped(std::string& out, const std::string& lead, std::string_view 
     out += '\n';
 }
 
+void append_table(std::string& out, const Section& section, std::size_t limit) {
+    const ColumnWidths widths(section, limit);
+    const bool remarks = section.columns.back().kind == ColumnKind::Remark;
+    const auto append_row = [&](const std::vector<Cell>& cells) {
+        std::string line;
+        for (std::size_t index = 0; index < cells.size(); ++index) {
+            if (widths[index] != 0) {
+                line += fitted(cells[index], section.columns[index].kind, widths[index]);
+                line.append(column_gap, ' ');
+            }
+        }
+        const std::string_view remark = remarks ? std::string_view(cells.back().text) : "";
+        if (!remark.empty() && width_of(line) + std::min(width_of(remark), least_remark_width) <= limit) {
+            append_wrapped(out, line, remark, limit);
+            return;
+        }
+        out.append(line, 0, line.find_last_not_of(' ') + 1) += '\n';
+        if (!remark.empty()) {
+            append_wrapped(out, "    ", remark, limit);
+        }
+    };
+    std::vector<Cell> headings;
+    for (const TableColumn& column : section.columns) {
+        headings.push_back({column.heading});
+    }
+    append_row(headings);
+    std::ranges::for_each(section.rows, append_row);
+}
+
 void append_markdown_table(std::string& out, const Section& section) {
     const auto append_row = [&](const auto& text_at) {
         for (std::size_t index = 0; index < section.columns.size(); ++index) {
@@ -155,7 +166,7 @@ void append_markdown_table(std::string& out, const Section& section) {
         out += "|\n";
     };
     append_row([&](std::size_t index) { return markdown_text(section.columns[index].heading); });
-    append_row([&](std::size_t index) { return section.columns[index].kind == ColumnKind::Text ? "---" : "---:"; });
+    append_row([&](std::size_t index) { return section.columns[index].kind == ColumnKind::Number ? "---:" : "---"; });
     for (const auto& row : section.rows) {
         append_row([&](std::size_t index) { return markdown_text(row[index].text); });
     }

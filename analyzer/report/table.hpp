@@ -12,6 +12,8 @@ struct TableColumn {
         /// Shortened where the table is too wide.
         Text,
         Number,
+        /// Only as the last column. It takes the room that is left, over several lines if need be.
+        Remark,
         /// Drawn from the cell's value, which runs from 0 to 1.
         Bar
     };

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <cmath>
 #include <span>
 #include <string_view>
 
@@ -58,6 +59,10 @@ std::string format_bytes(std::uint64_t bytes) {
 std::string format_share(std::uint64_t part, std::uint64_t whole) {
     const double percent = whole == 0 ? 0 : 100.0 * static_cast<double>(part) / static_cast<double>(whole);
     return part != 0 && percent < 0.05 ? "<0.1%" : fmt::format("{:.1f}%", percent);
+}
+
+std::string format_growth(double growth) {
+    return fmt::format("{:+.{}f}%", growth * 100, growth != 0 && std::abs(growth) < 0.01 ? 2 : 1);
 }
 
 std::string format_address(Architecture architecture, Address address) {

@@ -19,6 +19,8 @@ std::string format_frequency(Hertz rate);
 std::string format_bytes(std::uint64_t bytes);
 /// "12.3%". A part that is not nothing never reads as 0.0%.
 std::string format_share(std::uint64_t part, std::uint64_t whole);
+/// "+12.3%" for 0.123.
+std::string format_growth(double growth);
 /// "0x080001A4", or with its space on an 8051: "C:0x01EF".
 std::string format_address(Architecture architecture, Address address);
 

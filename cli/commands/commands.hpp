@@ -1,11 +1,13 @@
 #pragma once
 
+#include "budget/budget.hpp"
+#include "export/export.hpp"
 #include "options/options.hpp"
 #include "report/report.hpp"
 
 namespace everycycle::cli {
 
-enum class Format : std::uint8_t { Table, Json, Csv };
+enum class Format : std::uint8_t { Table, Json, Csv, Markdown };
 
 /// What to do with a run, be it fresh or saved.
 struct OutputOptions {
@@ -13,6 +15,8 @@ struct OutputOptions {
     analyzer::ReportOptions report;
     /// 0 for no limit. Empty: the terminal's.
     std::optional<std::size_t> width;
+    std::optional<std::filesystem::path> budget;
+    std::optional<std::filesystem::path> junit;
 };
 
 struct RunCommand {
@@ -37,17 +41,51 @@ struct ReportCommand {
     OutputOptions output;
 };
 
+struct CompareCommand {
+    std::filesystem::path before;
+    std::filesystem::path after;
+    std::optional<double> fail_over;
+    OutputOptions output;
+};
+
+struct ExportCommand {
+    std::filesystem::path saved;
+    analyzer::ExportFormat format{};
+    std::filesystem::path file;
+};
+
 struct TargetsCommand {};
 
 // Each throws InputError.
 ExitStatus execute(const RunCommand& command);
 ExitStatus execute(const GdbServerCommand& command);
 ExitStatus execute(const ReportCommand& command);
+ExitStatus execute(const CompareCommand& command);
+ExitStatus execute(const ExportCommand& command);
 ExitStatus execute(const TargetsCommand& command);
 
 /// Does the work, and turns its InputError into a message, so that the steps after it still happen.
 bool attempt(const std::function<void()>& work);
-void print_report(const analyzer::Run& run, const OutputOptions& options);
+
+/// Prints a run and holds it to its budget.
+class Reporter {
+public:
+    /// Both refuse what can be seen to be wrong before the run.
+    explicit Reporter(const OutputOptions& options);
+    void check_names(const analyzer::Program& program) const;
+
+    /// `failure` says how the firmware failed, if it did.
+    [[nodiscard]] ExitStatus report(const analyzer::Run& run, std::string_view failure) const;
+
+private:
+    const OutputOptions& options_;
+    std::optional<analyzer::Budget> budget_;
+};
+
+/// As a table or as Markdown.
+void print_document(const analyzer::Document& document, const OutputOptions& options);
+void check_output_path(const std::filesystem::path& path);
+void write_output_file(const std::filesystem::path& path, std::string_view bytes);
 
 /// Reads the command line and executes what it asks for.
 ExitStatus dispatch(int argc, const char* const* argv);

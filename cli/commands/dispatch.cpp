@@ -1,3 +1,4 @@
+#include "command/quantities.hpp"
 #include "commands/commands.hpp"
 #include "options/parsed.hpp"
 #include "program/text.hpp"
@@ -9,10 +10,21 @@
 namespace everycycle::cli {
 namespace {
 
+void add_table_options(CLI::App& app, OutputOptions& output) {
+    CLI::Option* all = app.add_flag_callback(
+        "--all", [&] { output.report.rows.reset(); }, "List every row");
+    add_number(app, "--top", 1, 1'000'000, "List the first N rows; default: 20", [&](unsigned rows) {
+        output.report.rows = rows;
+    })->excludes(all);
+    add_number(app, "--width", 0, 10'000, "Columns of the table, 0 for no limit; default: the terminal's",
+               [&](unsigned columns) { output.width = columns; });
+}
+
 void add_output_options(CLI::App& app, OutputOptions& output) {
     analyzer::ReportOptions& report = output.report;
     app.option_defaults()->group("Report");
-    add_choice(app, "--format", output.format, {{"table", Format::Table}, {"json", Format::Json}, {"csv", Format::Csv}},
+    add_choice(app, "--format", output.format,
+               {{"table", Format::Table}, {"json", Format::Json}, {"csv", Format::Csv}, {"markdown", Format::Markdown}},
                "Default: table");
     add_repeated(app, "--show", "PART,...", fmt::to_string(fmt::join(analyzer::part_names, ", ")),
                  [&](const std::string& text) {
@@ -24,14 +36,10 @@ void add_output_options(CLI::App& app, OutputOptions& output) {
            "--elapsed", [&] { report.measure = analyzer::Measure::Elapsed; },
            "Rank by cycles with callees, interrupts, other tasks and sleep")
         ->excludes(inclusive);
-    CLI::Option* all = app.add_flag_callback(
-        "--all", [&] { report.rows.reset(); }, "List every row, also those that never ran");
-    add_number(app, "--top", 1, 1'000'000, "List the N busiest rows; default: 20", [&](unsigned rows) {
-        report.rows = rows;
-    })->excludes(all);
     app.add_option("--filter", report.filter, "List only names that hold this text")->type_name("TEXT");
-    add_number(app, "--width", 0, 10'000, "Columns of the table, 0 for no limit; default: the terminal's",
-               [&](unsigned columns) { output.width = columns; });
+    add_table_options(app, output);
+    CLI::Option* budget = add_path(app, "--budget", "Limits in TOML; a breach gives status 3", output.budget);
+    add_path(app, "--junit", "Write the budget's results as JUnit XML", output.junit)->needs(budget);
 }
 
 void describe(CLI::App& app, RunCommand& command) {
@@ -58,6 +66,26 @@ void describe(CLI::App& app, GdbServerCommand& command) {
 void describe(CLI::App& app, ReportCommand& command) {
     add_path(app, "RUN.db", "A saved run", command.saved)->required();
     add_output_options(app, command.output);
+}
+
+void describe(CLI::App& app, CompareCommand& command) {
+    add_path(app, "OLD.db", "The baseline", command.before)->required();
+    add_path(app, "NEW.db", "The run to judge", command.after)->required();
+    add_parsed(app, "--fail-over", "PERCENT", "Give status 3 if busy cycles or a pass grew by more, such as 2%",
+               [&](const std::string& text) { command.fail_over = analyzer::parse_percentage(text); });
+    add_choice(app, "--format", command.output.format,
+               {{"table", Format::Table}, {"json", Format::Json}, {"markdown", Format::Markdown}}, "Default: table");
+    add_table_options(app, command.output);
+}
+
+void describe(CLI::App& app, ExportCommand& command) {
+    std::vector<std::pair<std::string, analyzer::ExportFormat>> formats;
+    for (const analyzer::ExportFormat& format : analyzer::export_formats()) {
+        formats.emplace_back(format.name, format);
+    }
+    add_path(app, "RUN.db", "A saved run", command.saved)->required();
+    add_choice(app, "--as", command.format, formats, "The format")->required();
+    add_path(app, "-o,--output", "The file to write, or - for standard output", command.file)->required();
 }
 
 void describe(CLI::App& /*app*/, TargetsCommand& /*command*/) {}
@@ -107,6 +135,8 @@ ExitStatus dispatch(int argc, const char* const* argv) {
     commands.add<RunCommand>("run", "Simulate firmware, then report");
     commands.add<ReportCommand>("report", "Report a saved run");
     commands.add<GdbServerCommand>("gdbserver", "Let GDB or an IDE drive the simulator, then report");
+    commands.add<CompareCommand>("compare", "Say what got slower or faster between two saved runs");
+    commands.add<ExportCommand>("export", "Write a saved run for another tool");
     commands.add<TargetsCommand>("targets", "List the chips and cores");
     if (argc < 2) {
         write_error(app.help());

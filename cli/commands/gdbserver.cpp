@@ -75,6 +75,7 @@ ExitStatus execute(const GdbServerCommand& command) {
     if (command.save) {
         analyzer::check_save_path(*command.save);
     }
+    const Reporter reporter(command.output);
     const Socket listener = Socket::listen(command.address, command.port);
     GdbServer server(command, options);
     write_error(fmt::format("Listening on {}:{} for GDB\n", command.address, listener.port()));
@@ -82,8 +83,8 @@ ExitStatus execute(const GdbServerCommand& command) {
     const analyzer::Run run = server.serve(listener);
 
     const bool saved = !command.save || attempt([&] { analyzer::save_run(run, *command.save); });
-    print_report(run, command.output);
-    return saved ? ExitStatus::Success : ExitStatus::BadInput;
+    const ExitStatus status = reporter.report(run, "");
+    return saved ? status : ExitStatus::BadInput;
 }
 
 } // namespace everycycle::cli

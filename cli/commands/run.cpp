@@ -13,9 +13,9 @@ namespace {
 constexpr Picoseconds default_limit = std::chrono::seconds(10);
 
 /// A session from its first command to its last stop.
-class Simulation {
+class AttendedRun {
 public:
-    Simulation(const RunCommand& command, const analyzer::SessionOptions& options)
+    AttendedRun(const RunCommand& command, const analyzer::SessionOptions& options)
         : command_(command), session_(options),
           attendant_(session_, {.limit = *options.limit,
                                 .console_to_output = command.output.format == Format::Table,
@@ -23,8 +23,8 @@ public:
           interpreter_(session_, [this](std::string_view lines) { attendant_.print(lines); }) {
         try {
             until_ = command.until ? std::optional(interpreter_.address_of(*command.until)) : std::nullopt;
-        } catch (const InputError& error) {
-            throw InputError(fmt::format("--until {}", error.what()));
+        } catch (const InputError& thrown) {
+            throw InputError(fmt::format("--until {}", thrown.what()));
         }
     }
 
@@ -41,6 +41,8 @@ public:
         attendant_.finish();
         return session_.snapshot();
     }
+
+    [[nodiscard]] const analyzer::Program& program() const { return *session_.program(); }
 
     [[nodiscard]] bool missed_until(const Stop& stop) const {
         return until_ && stop.reason != StopReason::Interrupted &&
@@ -98,24 +100,21 @@ ExitStatus execute(const RunCommand& command) {
     if (command.save) {
         analyzer::check_save_path(*command.save);
     }
-    Simulation simulation(command, options);
+    const Reporter reporter(command.output);
+    AttendedRun simulation(command, options);
+    reporter.check_names(simulation.program());
     const analyzer::Run run = simulation.run();
 
     const bool saved = !command.save || attempt([&] { analyzer::save_run(run, *command.save); });
-    print_report(run, command.output);
+    const std::string failure = !simulation.error && simulation.missed_until(run.stop)
+                                    ? fmt::format("'{}' was not reached. {}", *command.until, describe_stop(run))
+                                : analyzer::firmware_failed(run.stop) ? describe_stop(run)
+                                                                      : "";
+    const ExitStatus status = reporter.report(run, failure);
     if (simulation.error) {
         print_error(*simulation.error);
     }
-    if (simulation.error || !saved) {
-        return ExitStatus::BadInput;
-    }
-    const bool missed = simulation.missed_until(run.stop);
-    if (missed) {
-        print_error(fmt::format("'{}' was not reached. {}", *command.until, describe_stop(run)));
-    } else if (analyzer::firmware_failed(run.stop)) {
-        print_error(describe_stop(run));
-    }
-    return missed || analyzer::firmware_failed(run.stop) ? ExitStatus::FirmwareFailed : ExitStatus::Success;
+    return simulation.error || !saved ? ExitStatus::BadInput : status;
 }
 
 } // namespace everycycle::cli

@@ -57,6 +57,7 @@ Attendant::~Attendant() {
 void Attendant::print(std::string_view lines) {
     end_line();
     show(lines);
+    std::fflush(console_);
 }
 
 bool Attendant::wait_for_input() {

@@ -71,6 +71,14 @@ Arguments in_mood(Mood mood, const Arguments& options) {
     return arguments;
 }
 
+std::string saved_run(const Scratch& scratch, std::string_view firmware, Arguments options) {
+    static int count = 0;
+    std::string path = scratch.path(std::to_string(++count) + ".db");
+    options.insert(options.begin(), {"run", sample(firmware), "--save", path});
+    everycycle(options);
+    return path;
+}
+
 Json row_named(const Json& rows, std::string_view name) {
     for (const Json& row : rows) {
         if (row.at("name") == name) {

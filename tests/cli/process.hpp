@@ -61,6 +61,9 @@ Outcome run_counted(Arguments options);
 enum class Mood : std::uint8_t { Greet, Fail, Crash, Babble, RunOn, Tick };
 Arguments in_mood(Mood mood, const Arguments& options = {});
 
+/// Runs a sample, and gives the path of the saved run.
+std::string saved_run(const Scratch& scratch, std::string_view firmware, Arguments options = {});
+
 /// Throws if the list has no row of that name.
 Json row_named(const Json& rows, std::string_view name);
 std::vector<std::string> lines_of(const std::string& text);

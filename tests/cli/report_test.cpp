@@ -85,6 +85,22 @@ TEST(TableReport, ShowsWhatIsAskedFor) {
     EXPECT_THAT(everycycle(in_mood(Mood::Tick)).out, ContainsRegex("\nSysTick_Handler +SysTick +5 .*CPU load"));
 }
 
+TEST(TableReport, ShowsCallsSourceAndCoverage) {
+    const Scratch scratch;
+    const std::string saved = saved_run(scratch, "counted.elf", {"--until", "finish"});
+    const auto show = [&](const char* part, const char* format = "table") {
+        return everycycle({"report", saved, "--show", part, "--format", format});
+    };
+    EXPECT_THAT(show("calls").out,
+                ContainsRegex("\n  Reset_Handler +1 +438 [^\n]* 7\n    work +1 +431 [^\n]* 17\n      spin +2 +414 "));
+    EXPECT_THAT(show("callers").out, ContainsRegex("\nspin +2 +414 [^\n]*\n  work +2 +414 "));
+    EXPECT_THAT(show("source").out, ContainsRegex("\n +305 +69.6% +103 +37 +bne spin +@ 3 taken"));
+    // Of its 14 instructions, the BKPT and one that is never called have not run.
+    EXPECT_THAT(show("coverage").out, ContainsRegex("\ncounted.S +14 +12 +85.7%"));
+    EXPECT_EQ(sum_of(show("source", "json").json()["lines"], "/cycles"), 438);
+    EXPECT_EQ(sum_of(show("calls", "json").json()["call_paths"], "/self"), 438);
+}
+
 TEST(TableReport, FitsTheWidth) {
     for (const int width : {80, 100}) {
         const Outcome run = everycycle({"run", sample("motor_control.elf"), "--for", "50ms", "--width",

@@ -6,7 +6,6 @@
 
 #include <array>
 #include <csignal>
-#include <thread>
 
 namespace everycycle::test {
 namespace {
@@ -58,6 +57,36 @@ TEST(Console, GoesWithATableAndAsideFromData) {
 
 TEST(Console, CannotDriveTheTerminal) {
     EXPECT_THAT(everycycle(in_mood(Mood::Babble)).out, StartsWith("�]0;title�red\nover��ä open\n\nmoods.elf on"));
+}
+
+TEST(StandardInput, FromAFileOrAPipeGivesTheSameRun) {
+    const Scratch scratch;
+    const Arguments echo = everycycle_command({"run", sample("echo51.ihx"), "--format", "json"});
+    const Outcome from_file = Process(echo, {.in = scratch.write("input", "go on\n")}).wait();
+    EXPECT_EQ(from_file.err, "GO ON\n");
+    EXPECT_EQ(from_file.json()["stop"]["reason"], "halted");
+
+    Arguments piped{"sh", "-c", "echo 'go on' | \"$@\"", "sh"};
+    piped.insert(piped.end(), echo.begin(), echo.end());
+    EXPECT_EQ(run_program(piped).out, from_file.out);
+}
+
+TEST(StandardInput, IsLeftAloneByFirmwareThatDoesNotListen) {
+    const Outcome script = run_program(
+        {"sh", "-c", "echo next | { \"$0\" run \"$1\" >/dev/null; cat; }", EVERYCYCLE_PROGRAM, sample("counted.elf")});
+    EXPECT_EQ(script.out, "next\n");
+}
+
+TEST(StandardInput, CanBeTypedInRealTime) {
+    Terminal terminal;
+    Process run(everycycle_command({"run", sample("echo51.ihx"), "--real-time", "--for", "60s", "-c", "EVAL 1"}),
+                {.in = terminal.device(), .out = terminal.device()});
+    ASSERT_TRUE(terminal.shows("0x00000001"));
+    terminal.type("typed\n");
+    EXPECT_TRUE(terminal.shows("TYPED"));
+    terminal.type("\x04");
+    ASSERT_TRUE(terminal.shows("Halted"));
+    EXPECT_EQ(run.wait().status, 0);
 }
 
 TEST(LongRun, ShowsProgressOnATerminalAndReportsOnCtrlC) {

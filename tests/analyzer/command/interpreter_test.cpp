@@ -131,6 +131,22 @@ TEST(Script, HelpsAndCompletes) {
     EXPECT_THAT(symbol.candidates, testing::ElementsAre("magic"));
 }
 
+TEST(Script, TakesTheAddressesOfAn8051) {
+    Desk desk({.firmware = {test::sample("echo51.ihx")}});
+    // The reset vector is an LJMP, which takes two machine cycles.
+    EXPECT_EQ(desk("PA C:0, 2H; PA 0BH, c:0x0D; T; PA"), "  0: C:0x0000-C:0x0002: (FF0000-FF0002)\n"
+                                                         "     count=1, min=2, max=2, total=2\n"
+                                                         "  1: C:0x000B-C:0x000D: (FF000B-FF000D)\n");
+    desk("G, main; _WBYTE(X:1234H, 7); _WBYTE(I:0x90, 8); P1.0 = 0; ticks = 0x102");
+    EXPECT_EQ(desk.value("_RBYTE(C:0)"), 0x02);
+    EXPECT_EQ(desk.value("mailbox * 10 + _RBYTE(I:90H)"), 78);
+    EXPECT_EQ(desk.value("_RBYTE(D:90H)"), 0xFE);
+    EXPECT_EQ(desk.value("_RBYTE(&ticks)"), 2);
+    EXPECT_EQ(desk.value("(int)0xFFFF"), -1);
+    EXPECT_THAT(desk.refusal("BS X:0x100"), HasSubstr("not in code space"));
+    EXPECT_THAT(desk.refusal("EVAL Q:1"), HasSubstr("none of C:"));
+}
+
 TEST(Script, FindsSourceLines) {
     Desk desk({.firmware = {test::sample("moods.elf")}});
     const Address crash = desk.interpreter.address_of("crash");

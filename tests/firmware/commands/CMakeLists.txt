@@ -1,3 +1,6 @@
 everycycle_firmware(counted CPU cortex-m0 BARE SOURCES counted.S IMAGES)
 everycycle_firmware(slower CPU cortex-m0 BARE SOURCES counted.S FLAGS -DLONG_SPIN=150)
 everycycle_firmware(moods CPU cortex-m3 SOURCES moods.c)
+everycycle_firmware(loops_plain CPU cortex-m0 SOURCES loops.c FLAGS -O0)
+everycycle_firmware(loops_optimised CPU cortex-m3 SOURCES loops.c)
+everycycle_mcs51_firmware(echo51 SOURCES echo51.c)

@@ -1,0 +1,18 @@
+#include "export/export.hpp"
+
+#include <array>
+
+namespace everycycle::analyzer {
+
+std::span<const ExportFormat> export_formats() {
+    static constexpr auto formats = std::to_array<ExportFormat>({
+        {"gprof", to_gmon},
+        {"callgrind", to_callgrind},
+        {"folded", to_folded_stacks},
+        {"lcov", to_lcov},
+        {"html", to_html},
+    });
+    return formats;
+}
+
+} // namespace everycycle::analyzer
