@@ -30,6 +30,8 @@ include(cmake/Sources.cmake)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
+find_program(EVERYCYCLE_ARM_GCC arm-none-eabi-gcc REQUIRED)
+find_program(EVERYCYCLE_ARM_OBJCOPY arm-none-eabi-objcopy REQUIRED)
 
 add_subdirectory(sim)
 add_subdirectory(analyzer)

@@ -7,6 +7,8 @@ find_package(tomlplusplus REQUIRED)
 target_link_libraries(everycycle_analyzer PRIVATE tomlplusplus::tomlplusplus)
 include(${PROJECT_SOURCE_DIR}/targets/Embed.cmake)
 everycycle_embed_targets(everycycle_analyzer)
+include(${PROJECT_SOURCE_DIR}/targets/rp2040_rom/Embed.cmake)
+everycycle_embed_rp2040_rom(everycycle_analyzer target/cortex_m/boot_rom.cpp)
 
 pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw)
 find_library(EVERYCYCLE_LIBIBERTY iberty REQUIRED)

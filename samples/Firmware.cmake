@@ -1,6 +1,3 @@
-find_program(EVERYCYCLE_ARM_GCC arm-none-eabi-gcc REQUIRED)
-find_program(EVERYCYCLE_ARM_OBJCOPY arm-none-eabi-objcopy REQUIRED)
-
 # Builds Cortex-M firmware with the cross compiler into samples/NAME.elf in the build tree, as target firmware_NAME.
 #
 #   everycycle_firmware(NAME CPU cortex-m4 SOURCES main.c filter.cpp kernel.S
@@ -10,10 +7,11 @@ find_program(EVERYCYCLE_ARM_OBJCOPY arm-none-eabi-objcopy REQUIRED)
 #       [FLAGS flag...]            these follow -O2 -g, so they override them
 #       [CXX_FLAGS flag...]        for C++ sources only
 #       [BARE]                     no start-up code and no C library: the sources supply the section .vectors
+#       [HOSTED]                   the toolchain's own start-up code and linker script, with semihosting
 #       [ON_DEMAND]                left out of the default build
 #       [IMAGES])                  NAME.hex and NAME.bin too
 function(everycycle_firmware name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "FPU;BARE;ON_DEMAND;IMAGES" "CPU" "SOURCES;FLASH;RAM;FLAGS;CXX_FLAGS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "FPU;BARE;HOSTED;ON_DEMAND;IMAGES" "CPU" "SOURCES;FLASH;RAM;FLAGS;CXX_FLAGS")
   set(common ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/cortex_m/common)
   set(stem ${PROJECT_BINARY_DIR}/samples/${name})
 
@@ -30,7 +28,9 @@ function(everycycle_firmware name)
     list(APPEND link -Wl,--defsym=${memory}_ORIGIN=${origin},--defsym=${memory}_LENGTH=${length})
   endforeach()
   list(APPEND link -T${common}/firmware.ld -nostartfiles -Wl,--gc-sections,--no-warn-rwx-segments)
-  if(arg_BARE)
+  if(arg_HOSTED)
+    set(link --specs=rdimon.specs)
+  elseif(arg_BARE)
     list(APPEND link -nostdlib -lgcc)
   else()
     list(APPEND arg_SOURCES ${common}/startup.c ${common}/semihosting.c)

@@ -61,7 +61,8 @@ Program read_raw_binary(const InputFile& file, bool has_address) {
         throw InputError{"it is not in a known firmware format (ELF, Intel HEX, OMF) and starts with no vector table; "
                          "if it is a raw binary, give its address as FILE@ADDRESS"};
     }
-    program.floating = !address;
+    // Until a file with its names has had its say.
+    program.floating = true;
     program.segments.front().address = address.value_or(0);
     return program;
 }
@@ -167,11 +168,11 @@ Program with_names_from_beside(Program image, const std::filesystem::path& path)
         try {
             Program named = with_names(image, read_input_file(candidate));
             if (!named.functions.empty()) {
-                named.notes.push_back(fmt::format("Names are taken from {}, found beside the image.", name));
+                named.notes.push_back(fmt::format("names are taken from {}, found beside the image", name));
                 return named;
             }
         } catch (const InputError& error) {
-            image.notes.push_back(fmt::format("{}, beside the image, is not used: {}.", name, error.what()));
+            image.notes.push_back(fmt::format("{}, beside the image, is not used: {}", name, error.what()));
         }
     }
     return image;
@@ -236,6 +237,7 @@ Program load_program(const ImageFile& image, const std::optional<std::filesystem
     } else if (program.functions.empty()) {
         program = with_names_from_beside(std::move(program), image.path);
     }
+    program.floating = program.floating && !program.vector_table;
     program.path = image.path;
     return program;
 }

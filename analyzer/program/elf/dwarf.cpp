@@ -275,9 +275,8 @@ DebugInfo read_dwarf(const ElfFile& file, std::span<const ElfSymbol> symbols, Pr
         }
     }
     if (status < 0 || !damage.empty()) {
-        builder.program().notes.push_back(
-            fmt::format("Source lines are missing: debug information cannot be read ({}).",
-                        damage.empty() ? dwarf_errmsg(-1) : damage));
+        builder.program().notes.push_back(fmt::format("source lines are missing: debug information cannot be read ({})",
+                                                      damage.empty() ? dwarf_errmsg(-1) : damage));
     }
     return std::move(reader).finish();
 }

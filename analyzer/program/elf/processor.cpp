@@ -1,10 +1,12 @@
 #include "program/elf/processor.hpp"
 
+#include "program/builder.hpp"
 #include "program/elf/cursor.hpp"
 #include "program/text.hpp"
 #include "program/vector_table.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace everycycle::analyzer::elf {
 namespace {
@@ -92,6 +94,33 @@ std::string processor_name(std::string name) {
     return name.starts_with("cortex-") || name.starts_with("arm7") ? printable(name) : "";
 }
 
+/// For a program linked with the toolchain's default script, which expects a debugger to start it at its entry.
+void supply_vector_table(const ElfFile& file, Program& program) {
+    constexpr Address stack_top = 0x2100'0000;
+    constexpr Address vectors = 256;
+    // Such a program takes the FPU to be on: ldr r0, =CPACR; ldr r1, =0xF00000; str r1, [r0]; ldr r0, =entry; bx r0.
+    const std::array<std::uint32_t, 6> enable_fpu{0x4903'4802, 0x4803'6001, 0x4700,
+                                                  0xE000'ED88, 0xF0'0000,   file.entry()};
+    // Where the program itself is at 0, far from both its heap and its stack.
+    const Address table =
+        program.segments.front().address >= 4 * (vectors + enable_fpu.size()) ? 0 : stack_top - (8 << 20);
+
+    std::vector<std::uint32_t> words{stack_top, program.uses_fpu ? table + 4 * vectors + 1 : file.entry()};
+    words.resize(vectors);
+    words.insert(words.end(), enable_fpu.begin(), enable_fpu.end());
+    const auto* bytes = reinterpret_cast<const std::uint8_t*>(words.data());
+    program.segments.push_back({table, {bytes, bytes + 4 * words.size()}});
+    program.segments = join_segments(std::move(program.segments));
+    program.vector_table = table;
+    for (const auto& section : file.sections()) {
+        if (section && section->writable) {
+            program.ram.push_back(section->range);
+        }
+    }
+    program.notes.emplace_back(
+        "the file has no vector table, so it starts at its entry point, with no handler for any exception");
+}
+
 } // namespace
 
 void identify_processor(const ElfFile& file, std::span<const ElfSymbol> symbols, std::string_view producer,
@@ -119,8 +148,16 @@ void identify_processor(const ElfFile& file, std::span<const ElfSymbol> symbols,
     program.architecture =
         m_profile || (program.cpu.empty() && !has_arm_code) ? Architecture::CortexM : Architecture::Arm7;
     if (program.architecture == Architecture::CortexM && !program.segments.empty()) {
-        // A table that makes no sense is still the one that the chip would start from.
+        // A table with a mistake in it is still the one that the chip would start from.
         program.vector_table = vectors.value_or(program.segments.front().address);
+        const Address reset = program.word_at(*program.vector_table + 4).value_or(0);
+        const bool starts_with_code = std::ranges::any_of(symbols, [&](const ElfSymbol& symbol) {
+            return symbol.name == "$t" && symbol.address == program.vector_table;
+        });
+        if (!vectors && (starts_with_code || program.bytes_at(reset & ~1U).empty()) && file.entry() % 2 == 1 &&
+            !program.bytes_at(file.entry()).empty()) {
+            supply_vector_table(file, program);
+        }
     }
 }
 

@@ -1,4 +1,5 @@
 #include "cortex_m/core.hpp"
+#include "target/cortex_m/boot_rom.hpp"
 #include "target/cortex_m/chip_choice.hpp"
 #include "target/cortex_m/clock_follower.hpp"
 #include "target/cortex_m/core_choice.hpp"
@@ -40,7 +41,7 @@ sim::CortexMSpec read_cortex_m(const Settings& table, sim::CoreModel core) {
 
 class CortexMPlatform final : public Platform {
 public:
-    explicit CortexMPlatform(Program& program) : image_(program) {}
+    explicit CortexMPlatform(Program& program) : program_(program), image_(program) {}
 
     std::optional<TargetChoice> recognise() override {
         if (image_.program().architecture != Architecture::CortexM && !image_.has_vector_table()) {
@@ -65,6 +66,10 @@ public:
             fit_memory(spec, image_);
         } else {
             check_fit(target, image_);
+        }
+        if (const Settings* rom = target.settings.find("boot_rom");
+            rom != nullptr && rom->choice({"none", "rp2040"}) == 1) {
+            add_rp2040_boot_rom(program_);
         }
     }
 
@@ -94,6 +99,7 @@ public:
     [[nodiscard]] std::string input_hint() const override { return describe_awaited_input(*chip_); }
 
 private:
+    Program& program_;
     CortexMImage image_;
     bool crystal_is_given_ = false;
     std::optional<sim::Chip> chip_;

@@ -13,7 +13,8 @@ namespace {
 const Model& read_model(const Settings& setting) {
     std::vector<const Model*> models;
     std::vector<std::string_view> names;
-    for (const std::span<const Model> table : {common_models(), st_models(), nordic_models(), nxp_models()}) {
+    for (const std::span<const Model> table :
+         {common_models(), st_models(), nordic_models(), nxp_models(), rp2040_models()}) {
         for (const Model& model : table) {
             models.push_back(&model);
             names.push_back(model.name);

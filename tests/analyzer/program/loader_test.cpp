@@ -84,6 +84,14 @@ TEST(Loader, AnImageAloneHasTheBytesOfItsElf) {
     }
 }
 
+TEST(Loader, ARawBinaryMayHaveABootStageBeforeItsVectors) {
+    TemporaryFolder folder;
+    std::string image(0x200, '\0');
+    image.replace(0, 8, {"\x00\xB5\x32\x4B\x21\x20\x58\x60", 8});
+    image.replace(0x100, 16, {"\x00\x20\x04\x20\xF7\x01\x00\x10\xC3\x01\x00\x10\xC5\x01\x00\x10", 16});
+    EXPECT_EQ(load_program({folder.write("image", image)}).vector_table, 0x1000'0100U);
+}
+
 TEST(Loader, ARawBinaryFloatsUntilItIsGivenAnAddress) {
     TemporaryFolder folder;
     const std::string path = folder.write("code.bin", {"\x02\x00\x30", 3});

@@ -1,0 +1,5 @@
+SECTIONS
+{
+    .text 0x10 : { KEEP(*(.header)) *(.early .tables) *(.text* .rodata* .data* .bss*) }
+    /DISCARD/ : { *(.ARM.exidx*) }
+}
