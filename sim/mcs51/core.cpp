@@ -193,51 +193,60 @@ private:
             intercept();
         }
         Slot* const place = cpu_.slot;
+        // Writing an SFR can drop what is decoded, or select another bank.
         const Slot slot = *place;
+        const Slot* const bank = cpu_.slots;
         const Cycles start = now();
         if (slot.sfr_read != 0) {
-            scheduler_.advance(slot.cycles);
-            run_due();
-            polling_.before_read();
-            processor_.load_sfr(slot.sfr_read, slot.reads_latch);
+            read_sfr(slot);
         }
-
-        TraceEvent event;
-        cpu_.trace = &event;
-        cpu_.stop_at = 0;
-        handler_for(slot.row)(cpu_, place, start);
-        scheduler_.advance(cpu_.now - now());
+        std::optional<TraceEvent> event = run_handler(*place, start);
         const bool taken = place->taken != slot.taken;
-        bool has_event = cpu_.trace != &event;
-        if (cpu_.slot >= cpu_.slots + Code::space_size) {
-            processor_.jump(offset_of(pc()));
-        }
-        if (cpu_.slot == place && forms[slot.row].operation != Operation::Djnz) {
-            wait_loop_.suspect();
-        }
-
-        const Slot* const bank = cpu_.slots;
         if (slot.sfr_written != 0) {
             write_sfr(slot);
         }
+
         const bool fell_across = cpu_.slots == bank ? slot.fall_crosses && !taken
                                                     : !machine_.partition().cell_at(slot.address).contains(pc());
-        if (!has_event && fell_across) {
-            event = {.cycle = now(), .to = pc(), .sp = sp(), .kind = TraceKind::FallThrough};
-            has_event = true;
+        if (!event && fell_across) {
+            event = TraceEvent{.cycle = now(), .to = pc(), .sp = sp(), .kind = TraceKind::FallThrough};
         }
         if (forms[slot.row].operation == Operation::Reti && interrupts_.finish()) {
             leave_handler();
-        } else if (has_event) {
-            trace_.record(event);
+        } else if (event) {
+            trace_.record(*event);
         }
         if (wait_loop_.is_recording()) {
-            wait_loop_.note({place, taken}, {&event, has_event ? 1U : 0U});
+            wait_loop_.note({place, taken}, event);
         }
         if (slot.sfr_written == power_control && (sfrs_[power_control].value & sleep_bits) != 0) {
             asleep_ = true;
             record(TraceKind::Sleep);
         }
+    }
+
+    /// For one instruction. Gives the event that it wrote.
+    std::optional<TraceEvent> run_handler(Slot& slot, Cycles start) {
+        TraceEvent event;
+        cpu_.trace = &event;
+        cpu_.stop_at = 0;
+        handler_for(slot.row)(cpu_, &slot, start);
+        const bool has_event = std::exchange(cpu_.trace, nullptr) != &event;
+        scheduler_.advance(cpu_.now - now());
+        if (cpu_.slot >= cpu_.slots + Code::space_size) {
+            processor_.jump(offset_of(pc()));
+        }
+        if (cpu_.slot == &slot && forms[slot.row].operation != Operation::Djnz) {
+            wait_loop_.suspect();
+        }
+        return has_event ? std::optional{event} : std::nullopt;
+    }
+
+    void read_sfr(const Slot& slot) {
+        scheduler_.advance(slot.cycles);
+        run_due();
+        polling_.before_read();
+        processor_.load_sfr(slot.sfr_read, slot.reads_latch);
     }
 
     void write_sfr(const Slot& slot) {

@@ -39,8 +39,10 @@ Counter::Parts Counter::parts_of(std::span<const Bits> bits) const {
 
 std::uint32_t Counter::value_of(const Parts& parts) {
     std::uint32_t value = 0;
-    for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
-        value = value * (part->mask + 1U) + (part->sfr->value & part->mask);
+    std::uint32_t weight = 1;
+    for (const Part& part : parts) {
+        value += (part.sfr->value & part.mask) * weight;
+        weight *= part.mask + 1U;
     }
     return value;
 }

@@ -52,6 +52,7 @@ void Rehearsal::step(Pass& pass) {
     cpu.trace = &dropped;
     cpu.stop_at = 0;
     handler_for(slot.row)(cpu, place, 0);
+    cpu.trace = nullptr;
     // The slot's counts are the real run's.
     *place = slot;
     cpu.slot = cpu.slots + offset_of(cpu.slot->address);

@@ -49,9 +49,11 @@ Cycles WaitLoop::next_boundary(Cycles now) const {
     return phase_ == Phase::Waiting ? now + period_ - (now - began_) % period_ : look_at_;
 }
 
-void WaitLoop::note(Step step, std::span<const TraceEvent> events) {
+void WaitLoop::note(Step step, const std::optional<TraceEvent>& event) {
     steps_.push_back(step);
-    events_.insert(events_.end(), events.begin(), events.end());
+    if (event) {
+        events_.push_back(*event);
+    }
 }
 
 bool WaitLoop::can_skip(Cycles now) const {

@@ -28,7 +28,7 @@ public:
 
     /// While it is, each instruction is to be executed by itself, and noted.
     [[nodiscard]] bool is_recording() const { return phase_ == Phase::Recording; }
-    void note(Step step, std::span<const TraceEvent> events);
+    void note(Step step, const std::optional<TraceEvent>& event);
 
     /// An instruction has branched to itself, which is worth a look straight away.
     void suspect() { look_at_ = 0; }

@@ -85,8 +85,9 @@ public:
                 space = read_area(words);
             } else if (line.ends_with(".lib") || (words.size() > 1 && words[0].ends_with(".lib"))) {
                 library = words.size() > 3 ? words[0] : line;
-            } else if (words.size() >= 2) {
-                read_map_symbol(std::span{words}.subspan(words[0].ends_with(':') ? 1 : 0), space);
+            } else {
+                // The space comes first, as "C:" or "0C:", unless it is internal RAM.
+                read_map_symbol(words_of(line.substr(line.substr(0, 3).find(':') + 1)), space);
             }
             if (!library.empty() && line.ends_with(".rel ]") && words.size() >= 3) {
                 std::string_view member = words[words.size() - 2];
@@ -260,7 +261,9 @@ bool is_sdcc_debug_file(std::string_view content) {
 }
 
 bool is_sdcc_map(std::string_view content) {
-    return content.substr(0, 1024).find("ASxxxx Linker") != std::string_view::npos;
+    // Older versions of the linker do not give their name, and it serves other processors too.
+    return content.substr(0, 1024).find("Bytes (Attributes)") != std::string_view::npos &&
+           content.find("REG_BANK_0") != std::string_view::npos;
 }
 
 void read_sdcc_files(const InputFile& file, Program& program) {

@@ -34,6 +34,7 @@ std::vector<std::string> listed_functions(const Program& program) {
 
 std::vector<std::string> listed_symbols(const Program& program) {
     std::vector<std::string> rows;
+    rows.reserve(program.symbols.size());
     for (const Symbol& symbol : program.symbols) {
         rows.push_back(symbol.name + " " + format_address(symbol.address));
     }
@@ -141,6 +142,22 @@ TEST(SdccFiles, EachFileAloneGivesTheSameExtents) {
             EXPECT_EQ(function_called(program, name).extents, function_called(both, name).extents) << name;
         }
     }
+}
+
+TEST(SdccFiles, TheMapOfVersion2IsReadToo) {
+    TemporaryFolder folder;
+    folder.write("old.map", R"(
+Hexadecimal
+
+Area                               Addr   Size   Decimal Bytes (Attributes)
+REG_BANK_0                         0000   0008 =      8. bytes (REL,OVR)
+CSEG                               0020   0016 =     22. bytes (REL,CON,CODE)
+  0C:0020    _main
+  0C:0030    _scale
+  0C:0034    __poll
+)");
+    EXPECT_THAT(listed_functions(load_program({folder.write("old.ihx", keil_hex(0))})),
+                IsSupersetOf({"main C:0x0020 11", "scale C:0x0030 4", "_poll C:0x0034 2"}));
 }
 
 TEST(SdccFiles, AnotherBuildsFilesAreRefused) {

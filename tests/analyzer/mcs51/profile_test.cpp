@@ -45,6 +45,17 @@ TEST(Mcs51Habits, ABoardSwitchesBanksByKeilsRoutines) {
     EXPECT_EQ(figures_of(profile, "far_one"), "1 5-5 33-33");
 }
 
+TEST(Mcs51Session, AStubStandsInForItsFunction) {
+    Session session{
+        {.firmware = {built_file("habits.ihx")}, .stubs = {{"leaf", 0x1234, 10}}, .limit = Cycles{100'000}}};
+    const Program& program = *session.program();
+    session.go(std::ranges::find(program.functions, "uses_switch", &Function::name)->entry);
+    EXPECT_EQ(figures_of(session.snapshot().profile, "leaf"), "1 12-12 12-12");
+    const std::vector<sim::RegisterValue> registers = session.registers();
+    EXPECT_EQ(std::ranges::find(registers, "DPTR", &sim::RegisterValue::name)->value, 0x1234);
+    EXPECT_EQ(std::ranges::find(registers, "R7", &sim::RegisterValue::name)->value, 0x34);
+}
+
 std::string target_for(std::vector<Symbol> sfrs, std::vector<std::uint8_t> code = {0x80, 0xFE}) {
     for (Symbol& sfr : sfrs) {
         sfr.address = sim::mcs51::direct_address(static_cast<std::uint8_t>(sfr.address));

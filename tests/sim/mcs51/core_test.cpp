@@ -53,6 +53,11 @@ TEST(Banks, TheChipSelectsCodeAndConstantsApart) {
     EXPECT_EQ(rig.events_of(TraceKind::Return).at(1).to, code_address(9));
 }
 
+TEST(Spaces, CodeWrapsRound) {
+    Rig rig{"jnz done; ljmp 0xFFFE; done: sjmp .; .org 0xFFFE; mov a,#1"};
+    EXPECT_EQ(rig.run_to(5), 2 + 2 + 1 + 2);
+}
+
 TEST(Faults, SayWhatAndWhere) {
     const Stop reserved = Rig{"nop; .db 0xA5"}.run();
     EXPECT_EQ(reserved.reason, StopReason::Fault);
