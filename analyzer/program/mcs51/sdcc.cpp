@@ -229,15 +229,20 @@ private:
         }
     }
 
-    /// Start-up code runs straight through the areas GSINIT0 to GSFINAL.
+    /// Start-up code runs straight through the areas GSINIT0 to GSFINAL. Old maps leave out those without a symbol.
     void join_start_up() {
         std::vector<Outline::Block> joined;
         for (const Outline::Block& block : outline_.blocks) {
-            if (!joined.empty() && !block.name.empty() && joined.back().name == block.name) {
+            const bool in_start_up = !joined.empty() && !joined.back().name.empty();
+            if (in_start_up && !block.name.empty()) {
                 joined.back().range.last = block.range.last;
-            } else {
-                joined.push_back(block);
+                continue;
             }
+            if (in_start_up && outline_.builder.program().bytes_at(joined.back().range.first).size() >
+                                   block.range.first - joined.back().range.first) {
+                joined.back().range.last = block.range.first - 1;
+            }
+            joined.push_back(block);
         }
         outline_.blocks = std::move(joined);
     }
