@@ -46,7 +46,7 @@ Settings with_ancestors(Settings settings, const std::filesystem::path& folder, 
         }
         merged = with_ancestors(Settings::load(path), path.parent_path(), generation + 1, recognise);
     } else if (const BuiltInFile* file =
-                   built_in(recognise && parent->text() == "auto" ? recognise() : parent->text())) {
+                   built_in(recognise && equal_ignoring_case(parent->text(), "auto") ? recognise() : parent->text())) {
         merged = with_ancestors(file->parse(), folder, generation + 1, recognise);
     } else {
         std::vector<std::string_view> names;

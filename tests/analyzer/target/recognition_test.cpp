@@ -1,5 +1,5 @@
 #include "analyzer/target/boards.hpp"
-#include "program/loader.hpp"
+#include "program/lookup.hpp"
 #include "session.hpp"
 
 namespace everycycle::analyzer {
@@ -102,6 +102,18 @@ TEST(Stm32Sample, GivesTheSameFiguresOnBothEngines) {
         return logger.cycles();
     };
     EXPECT_EQ(cycles_on(sim::EngineChoice::Best), cycles_on(sim::EngineChoice::Unicorn));
+}
+
+TEST(Stm32Sample, WaitsForFlashAsItsFirmwareSaysUnlessTold) {
+    const auto busy_cycles = [](std::optional<std::uint8_t> flash_wait) {
+        Logger logger({.firmware = {test::sample("stm32_logger.elf")}, .flash_wait = flash_wait});
+        logger.go(Lookup(*logger.program()).address_of("block_sum"));
+        const Cycles start = logger.cycles();
+        logger.step_out();
+        return logger.cycles() - start;
+    };
+    EXPECT_EQ(busy_cycles(std::nullopt), busy_cycles(2));
+    EXPECT_LT(busy_cycles(0), busy_cycles(2));
 }
 
 TEST(Stm32Sample, StallsUnderStrictRatherThanAssumeAVoltage) {
