@@ -8,6 +8,8 @@ namespace {
 constexpr Address vector_table_alignment = 128;
 /// Boot headers that come before the table are smaller than this.
 constexpr Address furthest_vector_table = 64 << 10;
+/// On-chip RAM. A function's last instructions, before a pool of function pointers, do not read as an address in it.
+constexpr AddressRange likely_stacks{0x0100'0000, 0x3FFF'FFFF};
 
 bool is_initial_stack(std::optional<std::uint32_t> word) {
     // No chip has RAM for a stack this low or in the system space, whereas 8051 code and text often read that way.
@@ -61,13 +63,13 @@ std::optional<Address> find_vector_table(const Program& program) {
         if (has_stack_and_reset(program, segment.address)) {
             return segment.address;
         }
-        // Among other bytes it takes more to convince: handlers for NMI and HardFault too.
+        // Among other bytes it takes more to convince: a likely stack, and handlers for NMI and HardFault too.
         const auto end = std::min(segment.end(), std::uint64_t{segment.address} + furthest_vector_table);
         for (auto at = std::uint64_t{segment.address | (vector_table_alignment - 1)} + 1; at < end;
              at += vector_table_alignment) {
             const auto table = static_cast<Address>(at);
-            if (has_stack_and_reset(program, table) && is_handler(program, program.word_at(table + 8)) &&
-                is_handler(program, program.word_at(table + 12))) {
+            if (has_stack_and_reset(program, table) && likely_stacks.contains(*program.word_at(table)) &&
+                is_handler(program, program.word_at(table + 8)) && is_handler(program, program.word_at(table + 12))) {
                 return table;
             }
         }

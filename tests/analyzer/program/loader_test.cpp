@@ -2,6 +2,7 @@
 #include "program/builder.hpp"
 #include "program/hex.hpp"
 #include "program/lookup.hpp"
+#include "program/vector_table.hpp"
 
 #include <fmt/format.h>
 
@@ -90,6 +91,16 @@ TEST(Loader, ARawBinaryMayHaveABootStageBeforeItsVectors) {
     image.replace(0, 8, {"\x00\xB5\x32\x4B\x21\x20\x58\x60", 8});
     image.replace(0x100, 16, {"\x00\x20\x04\x20\xF7\x01\x00\x10\xC3\x01\x00\x10\xC5\x01\x00\x10", 16});
     EXPECT_EQ(load_program({folder.write("image", image)}).vector_table, 0x1000'0100U);
+}
+
+TEST(Loader, APoolOfFunctionPointersIsNoVectorTable) {
+    Program program{.segments = {{0, std::vector<std::uint8_t>(0x80)}}};
+    std::vector<std::uint8_t>& bytes = program.segments.front().bytes;
+    // mov r8, r5; pop {r4-r7, pc}; and three pointers.
+    bytes.insert(bytes.end(), {0xA8, 0x46, 0xF0, 0xBD, 0x11, 0, 0, 0, 0x21, 0, 0, 0, 0x31, 0, 0, 0});
+    EXPECT_FALSE(find_vector_table(program));
+    bytes[0x83] = 0x20;
+    EXPECT_EQ(find_vector_table(program), 0x80U);
 }
 
 TEST(Loader, ARawBinaryFloatsUntilItIsGivenAnAddress) {
