@@ -120,7 +120,11 @@ CortexM::CortexM(Machine& machine) : machine_(machine) {
 
 void CortexM::reset() {
     wake();
+    const std::uint32_t ccr = state_.ccr;
     state_.reset();
+    if (state_.ccr != ccr) {
+        engine_->invalidate();
+    }
     nvic_.reset();
     systick_.reset();
     unmodelled_.reset();
@@ -128,7 +132,6 @@ void CortexM::reset() {
     faults_.forget();
     exceptions_.take_reset();
     interpreter_.reset();
-    engine_->invalidate();
     stopped_at_.reset();
 }
 

@@ -59,10 +59,12 @@ protected:
     }
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument names a type
 #define EVERYCYCLE_ON_EACH_ENGINE(Suite)                                                                               \
     using Suite = OnEachEngine;                                                                                        \
     INSTANTIATE_TEST_SUITE_P(, Suite, ::testing::Values(EngineChoice::Unicorn, EngineChoice::Best),                    \
                              [](const auto& test) { return test.index == 0 ? "unicorn" : "default"; })
+// NOLINTEND(bugprone-macro-parentheses)
 
 /// A new, empty folder that goes with its owner.
 struct ScratchFolder {
