@@ -4,6 +4,7 @@
 #include "program/samples.hpp"
 #include "report/outcome.hpp"
 #include "status_line.hpp"
+#include "store/pending_file.hpp"
 #include "store/store.hpp"
 #include "target_dialog.hpp"
 #include "views/carry_over.hpp"
@@ -149,17 +150,28 @@ void MainWindow::build_file_menu(QToolBar& bar) {
     retarget_ = new QAction("Choose Target…", this);
     connect(retarget_, &QAction::triggered, this, [this] { choose_target(*attempted_); });
     menu->addSeparator();
-    save_ = menu->addAction("&Save Run…", QKeySequence::Save, this, [this] {
-        const QString suggestion = path_text(std::filesystem::path(options_.firmware.path).replace_extension(".db"));
-        if (const QString path = QFileDialog::getSaveFileName(this, "Save Run", suggestion, "Saved runs (*.db)");
-            !path.isEmpty()) {
-            save_run(path);
-        }
-    });
+    add_output_actions(*menu);
     menu->addSeparator();
     menu->addAction("&Quit", Qt::CTRL | Qt::Key_Q, this, &QWidget::close);
     for (QAction* action : {reload_, target_, save_}) {
         action->setEnabled(false);
+    }
+}
+
+void MainWindow::add_output_actions(QMenu& menu) {
+    save_ = menu.addAction("&Save Run…", QKeySequence::Save, this, [this] {
+        if (const QString path = ask_where_to_write("Save Run", "db"); !path.isEmpty()) {
+            save_run(path);
+        }
+    });
+    QMenu* exports = menu.addMenu("E&xport As");
+    connect(save_, &QAction::enabledChanged, exports, &QMenu::setEnabled);
+    for (const analyzer::ExportFormat& format : analyzer::export_formats()) {
+        exports->addAction(qt(format.name) + "…", this, [this, format] {
+            if (const QString path = ask_where_to_write("Export", qt(format.name)); !path.isEmpty()) {
+                export_run(format, path);
+            }
+        });
     }
 }
 
@@ -285,16 +297,28 @@ void MainWindow::choose_target(const analyzer::SessionOptions& options) {
 }
 
 void MainWindow::save_run(const QString& path) {
-    workspace_.simulation().in_background(
-        [snapshot = workspace_.snapshot(), path] { analyzer::save_run(snapshot->run, to_path(path)); },
-        [this, path](const QString& error) {
-            if (error.isEmpty()) {
-                banner_->say(Banner::Tone::Hint, "Saved the run as " + path + ".");
-                remember_file(path);
-            } else {
-                show_error(error);
-            }
-        });
+    write_file(path, [snapshot = workspace_.snapshot(), path] { analyzer::save_run(snapshot->run, to_path(path)); });
+}
+
+void MainWindow::export_run(const analyzer::ExportFormat& format, const QString& path) {
+    write_file(path, [run = workspace_.shown_run(), format, path] {
+        analyzer::PendingFile file(to_path(path));
+        file.write(format.write(*run));
+        file.commit();
+    });
+}
+
+void MainWindow::write_file(const QString& path, std::function<void()> write) {
+    workspace_.simulation().in_background(std::move(write), [this, path](const QString& error) {
+        banner_->say(error.isEmpty() ? Banner::Tone::Hint : Banner::Tone::Error,
+                     error.isEmpty() ? "Wrote " + path + "." : error);
+    });
+}
+
+QString MainWindow::ask_where_to_write(const QString& title, const QString& extension) {
+    const std::filesystem::path beside =
+        std::filesystem::path(options_.firmware.path).replace_extension(to_path(extension));
+    return QFileDialog::getSaveFileName(this, title, path_text(beside));
 }
 
 void MainWindow::show_opened() {
@@ -314,12 +338,12 @@ void MainWindow::show_opened() {
 void MainWindow::show_stop() {
     const analyzer::Run& run = workspace_.snapshot()->run;
     const bool fault = run.stop.reason == StopReason::Fault;
-    if (!analyzer::firmware_failed(run.stop) && run.stop.reason != StopReason::Halted) {
-        banner_->hide();
-        return;
-    }
     const bool needs_reset = workspace_.live() && (fault || run.stop.reason == StopReason::Exit);
-    banner_->say(fault ? Banner::Tone::Error : Banner::Tone::Caution, qt(analyzer::describe_stop(run)),
+    const bool worrying = analyzer::firmware_failed(run.stop) || run.stop.reason == StopReason::Halted;
+    banner_->say(fault      ? Banner::Tone::Error
+                 : worrying ? Banner::Tone::Caution
+                            : Banner::Tone::Hint,
+                 worrying || needs_reset ? qt(analyzer::describe_stop(run)) : QString(),
                  needs_reset ? controls_->reset_action() : nullptr);
     if (fault || run.stop.reason == StopReason::Stalled) {
         panels_->bring_forward("Call Stack");

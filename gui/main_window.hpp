@@ -1,5 +1,6 @@
 #pragma once
 
+#include "export/export.hpp"
 #include "options/options.hpp"
 #include "panels.hpp"
 #include "run_controls.hpp"
@@ -21,6 +22,7 @@ public:
     void start(const cli::RunOptions& options);
     void open_file(const QString& path);
     void save_run(const QString& path);
+    void export_run(const analyzer::ExportFormat& format, const QString& path);
 
     [[nodiscard]] Workspace& workspace() { return workspace_; }
     /// A file was asked for, and none could be opened.
@@ -33,6 +35,7 @@ protected:
 
 private:
     void build_file_menu(QToolBar& bar);
+    void add_output_actions(QMenu& menu);
     void build_view_menu();
     void build_help_menu();
     [[nodiscard]] QWidget* make_welcome_page();
@@ -43,6 +46,8 @@ private:
     void watch(const QString& path);
     void browse();
     void choose_target(const analyzer::SessionOptions& options);
+    [[nodiscard]] QString ask_where_to_write(const QString& title, const QString& extension);
+    void write_file(const QString& path, std::function<void()> write);
     void show_opened();
     void show_stop();
     void show_error(const QString& message, QAction* remedy = nullptr);

@@ -131,7 +131,6 @@ void Simulation::reset() {
     stop();
     submit({Request::Turn::AfterRun, [this] {
                 target().interpreter.execute(std::string("RESET"));
-                state_ = Snapshot::State::AtReset;
                 tell_window([this] { emit started(); });
                 publish();
             }});
@@ -276,6 +275,12 @@ SnapshotPtr Simulation::take_snapshot() {
     snapshot->run = session.snapshot();
     snapshot->ranges.assign(session.ranges().begin(), session.ranges().end());
     snapshot->breakpoints.assign(session.breakpoints().begin(), session.breakpoints().end());
+    const auto& journal = snapshot->run.recipe.journal;
+    const auto reset = std::ranges::find(journal.rbegin(), journal.rend(), analyzer::JournalEntry::Kind::Reset,
+                                         &analyzer::JournalEntry::kind);
+    if (state_ == Snapshot::State::Stopped && reset != journal.rend() && reset->cycle == session.cycles()) {
+        snapshot->state = Snapshot::State::AtReset;
+    }
     if (state_ != Snapshot::State::Running) {
         snapshot->registers = session.registers();
         snapshot->pc = session.pc();

@@ -39,8 +39,11 @@ Workspace::Workspace()
     connect(&unit_, &Choice::triggered, this, &Workspace::changed);
 }
 
+RunPtr Workspace::shown_run() const { return part_ ? part_ : RunPtr(snapshot_, &snapshot_->run); }
+
 ProfilePtr Workspace::profile() const {
-    return part_ ? ProfilePtr(part_, &part_->profile) : ProfilePtr(snapshot_, &snapshot_->run.profile);
+    const RunPtr run = shown_run();
+    return {run, &run->profile};
 }
 
 analyzer::TimelineOptions Workspace::timeline_options() const {

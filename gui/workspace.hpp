@@ -41,6 +41,7 @@ public:
     // These need something to be loaded.
     [[nodiscard]] const SnapshotPtr& snapshot() const { return snapshot_; }
     /// Of the span that the views are restricted to, once that has been replayed; otherwise of the whole run.
+    [[nodiscard]] RunPtr shown_run() const;
     [[nodiscard]] ProfilePtr profile() const;
     [[nodiscard]] const analyzer::Program& program() const { return *snapshot_->run.program; }
     [[nodiscard]] const analyzer::Lookup& lookup() const { return *lookup_; }

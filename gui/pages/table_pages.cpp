@@ -1,70 +1,16 @@
 #include "pages/table_pages.hpp"
 
+#include "pages/table_page.hpp"
 #include "program/text.hpp"
 #include "report/outcome.hpp"
 #include "report/units.hpp"
 #include "views/line_costs.hpp"
-#include "widgets/grid.hpp"
 #include "widgets/text.hpp"
 
-#include <QBoxLayout>
-#include <QLabel>
 #include <fmt/format.h>
 
 namespace everycycle::gui {
 namespace {
-
-struct TableContent {
-    Table table;
-    /// Where a double click on a row goes.
-    std::function<std::optional<Address>(Item)> code;
-    /// Stands above the table.
-    QString summary;
-};
-
-class TablePage : public Page {
-public:
-    using Builder = TableContent (*)(const Workspace&);
-
-    /// A negative `sort_column` leaves the rows in their order.
-    TablePage(Workspace& workspace, const char* name, Builder build, int sort_column, const QString& placeholder)
-        : Page(workspace), build_(build), summary_(heading_label("summary")), grid_(new TableGrid(name)) {
-        grid_->set_placeholder(placeholder);
-        if (sort_column >= 0) {
-            grid_->sort_by(sort_column);
-        }
-        add(summary_, 0);
-        add(grid_);
-        connect(grid_, &TableGrid::picked, this, [this, &workspace](Item item) {
-            if (const auto address = code_of(item)) {
-                workspace.select_function_at(*address);
-            }
-        });
-        connect(grid_, &TableGrid::opened, this, [this, &workspace](Item item) {
-            if (const auto address = code_of(item)) {
-                workspace.go_to(*address);
-            }
-        });
-    }
-
-private:
-    void refresh() override {
-        TableContent content = build_(workspace());
-        code_ = std::move(content.code);
-        summary_->setText(content.summary);
-        summary_->setVisible(!content.summary.isEmpty());
-        grid_->update_table(std::move(content.table));
-    }
-
-    void forget() override { grid_->replace_table({}); }
-
-    [[nodiscard]] std::optional<Address> code_of(Item item) const { return code_ ? code_(item) : std::nullopt; }
-
-    Builder build_;
-    QLabel* summary_;
-    TableGrid* grid_;
-    std::function<std::optional<Address>(Item)> code_;
-};
 
 /// The entry of the function in which a task or a handler starts.
 auto start_of_context(const ProfilePtr& profile, analyzer::Context::Kind kind) {
@@ -120,7 +66,8 @@ TableContent tasks_content(const Workspace& workspace) {
         text_column("Stack peak in", 0, [=](Item item) { return path_of_peak(*profile, task(item).stack); })};
     return {{std::move(columns), all_items(profile->tasks.size())},
             start_of_context(profile, analyzer::Context::Kind::Task),
-            system_summary(workspace)};
+            system_summary(workspace),
+            [=](Item item) { return qt("Its stack peaked in " + path_of_peak(*profile, task(item).stack)); }};
 }
 
 TableContent interrupts_content(const Workspace& workspace) {
@@ -181,7 +128,7 @@ TableContent coverage_content(const Workspace& workspace) {
 }
 
 TableContent assumptions_content(const Workspace& workspace) {
-    const SnapshotPtr snapshot = workspace.snapshot();
+    const SnapshotPtr& snapshot = workspace.snapshot();
     const analyzer::Architecture architecture = workspace.program().architecture;
     const auto assumption = [snapshot](Item item) -> const analyzer::Assumption& {
         return snapshot->run.assumptions[item];
@@ -206,11 +153,12 @@ TableContent assumptions_content(const Workspace& workspace) {
     const analyzer::TargetSummary& target = snapshot->run.target;
     return {{std::move(columns), all_items(snapshot->run.assumptions.size())},
             code,
-            qt(fmt::format("Target {} ({}): {}\nTiming: {}", target.name, target.core, target.reason, target.timing))};
+            qt(fmt::format("Target {} ({}): {}\nTiming: {}", target.name, target.core, target.reason, target.timing)),
+            [=](Item item) { return qt(assumption(item).text); }};
 }
 
 TableContent call_stack_content(const Workspace& workspace) {
-    const SnapshotPtr snapshot = workspace.snapshot();
+    const SnapshotPtr& snapshot = workspace.snapshot();
     const auto frame = [snapshot](Item item) -> const analyzer::Location& { return snapshot->run.call_stack[item]; };
     const auto address = [=](Item item) {
         return analyzer::format_address(snapshot->run.program->architecture, frame(item).address);
@@ -226,7 +174,7 @@ TableContent call_stack_content(const Workspace& workspace) {
 }
 
 TableContent registers_content(const Workspace& workspace) {
-    const SnapshotPtr snapshot = workspace.snapshot();
+    const SnapshotPtr& snapshot = workspace.snapshot();
     const auto value = [snapshot](Item item) { return snapshot->registers[item].value; };
     const int digits = workspace.program().architecture == analyzer::Architecture::Mcs51 ? 2 : 8;
     std::vector<Column> columns{

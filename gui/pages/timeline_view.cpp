@@ -189,9 +189,10 @@ void TimelineView::paintEvent(QPaintEvent* event) {
                     workspace_->selected_function());
     if (const auto span = dragged_span() ? dragged_span() : workspace_->restriction()) {
         const QRect chosen = picture_->columns(*span, 0, height());
-        QColor tint = colours().accent;
-        tint.setAlphaF(0.18F);
-        painter.fillRect(chosen, tint);
+        QColor veil = colours().base;
+        veil.setAlphaF(0.6F);
+        painter.fillRect(QRect(QPoint(picture_->plot_left(), 0), chosen.bottomLeft()), veil);
+        painter.fillRect(QRect(chosen.topRight(), rect().bottomRight()), veil);
         painter.setPen(colours().accent);
         painter.drawRect(chosen.adjusted(0, -1, -1, 1));
     }

@@ -133,6 +133,8 @@ TEST_F(WindowTest, KeysStepAndTheRegistersAndMemoryFollow) {
     settle();
     EXPECT_THAT(label("time"), HasSubstr(" 435 cycles"));
 
+    command("RESET");
+    EXPECT_EQ(label("state"), "Ready at reset");
     show("Memory");
     enter("memory address", "spin");
     settle();
@@ -153,6 +155,12 @@ TEST_F(WindowTest, ASavedRunOpensWithoutItsFirmware) {
     EXPECT_THAT(label("state"), HasSubstr("Saved run"));
     EXPECT_THAT(row("analyzer", "spin", {"Cycles", "Max"}), ElementsAre("414", "401"));
     EXPECT_THAT(column("disassembly", "Cycles"), ElementsAre("103", "305", "6"));
+    window->export_run({"folded", analyzer::to_folded_stacks}, folder.filePath("stacks"));
+    settle();
+    EXPECT_THAT(read_file(folder.filePath("stacks")).toStdString(), HasSubstr("work;spin 414\n"));
+    window->save_run(folder.filePath("absent/run.db"));
+    settle();
+    EXPECT_THAT(banner(), testing::AllOf(HasSubstr("absent"), testing::Not(HasSubstr("Wrote"))));
 }
 
 TEST_F(WindowTest, TheTargetCanBeChosen) {

@@ -6,14 +6,16 @@ def run(bench):
     if not program.exists():
         return
     large = bench.build / "samples" / "large.elf"
+    ten_million_calls = "G,main; repeats = 10000; G"
     if bench.wants("repaint"):
         bench.heading("The window with 20,000 functions and 10 million recorded calls", "slowest of 5")
-        for line in _lines(bench, program, "repaint", large, bench.scratch):
+        for line in _lines(bench, program, "repaint", large, bench.scratch, ten_million_calls):
             bench.row(line[0], f"{float(line[1]) * 1000:.1f} ms")
     bench.heading("A run with live views, against the same run without a window", "without", "with", "cost")
-    for name, firmware, repeats in (("live large", large, 200), ("live qsort", bench.firmware("qsort"), 4)):
+    runs = (("live large", large, ten_million_calls), ("live qsort", bench.firmware("qsort"), "G; RESET; " * 4 + "G"))
+    for name, firmware, commands in runs:
         if bench.wants(name):
-            without, shown = map(float, _lines(bench, program, "live", firmware, bench.scratch, repeats)[0])
+            without, shown = map(float, _lines(bench, program, "live", firmware, bench.scratch, commands)[0])
             bench.row(name, f"{without:.3f} s", f"{shown:.3f} s", f"{shown / without - 1:+.0%}")
 
 

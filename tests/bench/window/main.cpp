@@ -1,5 +1,7 @@
-// bench_window repaint FIRMWARE SCRATCH        a line for each interaction: its name, and its slowest seconds of five
-// bench_window live FIRMWARE SCRATCH REPEATS   the seconds of the same runs without and with the window
+// bench_window repaint|live FIRMWARE SCRATCH COMMANDS
+//
+// repaint: after the commands, a line for each interaction with its name and its slowest seconds of five.
+// live: the seconds that the commands take without the window, and with it.
 
 #include "main_window.hpp"
 #include "pages/timeline_view.hpp"
@@ -12,6 +14,8 @@
 #include <QTreeView>
 #include <fmt/format.h>
 
+#include <ctime>
+
 namespace everycycle::gui {
 namespace {
 
@@ -21,9 +25,16 @@ double seconds_of(const std::function<void()>& work) {
     return Seconds(std::chrono::steady_clock::now() - start).count();
 }
 
-/// Runs the firmware to its end so many times. The figures add up.
-std::vector<analyzer::CommandSource> repeated_runs(int repeats) {
-    return {static_cast<std::size_t>(repeats), std::string("RESET; G")};
+/// The processor time of this thread, which other load on the host does not lengthen.
+double thread_seconds_of(const std::function<void()>& work) {
+    const auto now = [] {
+        timespec time{};
+        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+        return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+    };
+    const auto start = now();
+    work();
+    return Seconds(now() - start).count();
 }
 
 class WindowBench {
@@ -38,22 +49,21 @@ public:
         settle();
     }
 
-    void run(int repeats) {
-        workspace().simulation().execute(repeated_runs(repeats));
+    void run(const std::string& commands) {
+        workspace().simulation().execute({commands});
         settle();
     }
 
-    void time_interactions(const QString& firmware, const QString& saved) {
-        constexpr int runs_for_ten_million_calls = 500;
+    void time_interactions(const QString& firmware, const std::string& commands, const QString& saved) {
         open(firmware);
         workspace().granularity_choice().choose(analyzer::TimelineOptions::Granularity::Events);
-        run(runs_for_ten_million_calls);
+        run(commands);
         time_analyzer();
         time_panels();
         time_timeline();
         window_.save_run(saved);
         settle();
-        time("open a saved run", [&](int) { open(saved); });
+        fmt::print("open a saved run\t{}\n", seconds_of([&] { open(saved); }));
     }
 
 private:
@@ -74,7 +84,7 @@ private:
     static void time(const QString& name, const std::function<void(int round)>& action) {
         double slowest = 0;
         for (int round = 1; round <= 5; ++round) {
-            slowest = std::max(slowest, seconds_of([&] {
+            slowest = std::max(slowest, thread_seconds_of([&] {
                                    action(round);
                                    QApplication::processEvents();
                                    QApplication::processEvents();
@@ -121,20 +131,18 @@ private:
     MainWindow window_;
 };
 
-void time_live_views(const QString& firmware, int repeats) {
+void time_live_views(const QString& firmware, const std::string& commands) {
     double without = std::numeric_limits<double>::max();
     double with = without;
     for (int round = 0; round < 3; ++round) {
         Simulation::Target bare({.firmware = {firmware.toStdString()}}, [](std::string_view) {});
         without = std::min(without, seconds_of([&] {
-                               for (const analyzer::CommandSource& command : repeated_runs(repeats)) {
-                                   bare.interpreter.execute(command);
-                               }
+                               bare.interpreter.execute(commands);
                                std::ignore = bare.session.snapshot();
                            }));
         WindowBench bench;
         bench.open(firmware);
-        with = std::min(with, seconds_of([&] { bench.run(repeats); }));
+        with = std::min(with, seconds_of([&] { bench.run(commands); }));
     }
     fmt::print("{}\t{}\n", without, with);
 }
@@ -146,15 +154,15 @@ int main(int argc, char** argv) {
     qputenv("QT_QPA_PLATFORM", "offscreen");
     const QApplication application(argc, argv);
     const QStringList words = QApplication::arguments();
-    if (words.size() != (words.value(1) == "live" ? 5 : 4)) {
-        fmt::print(stderr, "usage: bench_window repaint|live FIRMWARE SCRATCH [REPEATS]\n");
+    if (words.size() != 5) {
+        fmt::print(stderr, "usage: bench_window repaint|live FIRMWARE SCRATCH COMMANDS\n");
         return 2;
     }
     QApplication::setOrganizationName("everycycle");
     QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, words[3]);
     if (words[1] == "live") {
-        everycycle::gui::time_live_views(words[2], words[4].toInt());
+        everycycle::gui::time_live_views(words[2], words[4].toStdString());
     } else {
-        everycycle::gui::WindowBench().time_interactions(words[2], words[3] + "/run.db");
+        everycycle::gui::WindowBench().time_interactions(words[2], words[4].toStdString(), words[3] + "/run.db");
     }
 }

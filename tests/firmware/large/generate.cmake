@@ -20,6 +20,18 @@ if(part GREATER 0)
 endif()
 string(APPEND functions "\nunsigned part${part}(unsigned value) {\n${calls}    return value;\n}\n")
 if(part EQUAL 19)
-  string(APPEND functions "\nint main(void) { return part${part}(1) == 0; }\n")
+  string(APPEND functions "
+unsigned part0(unsigned);
+/* A benchmark sets it, for a thousand more calls each time. */
+volatile unsigned repeats;
+
+int main(void) {
+    unsigned value = part${part}(1);
+    for (unsigned repeat = 0; repeat < repeats; ++repeat) {
+        part0(value);
+    }
+    return value == 0;
+}
+")
 endif()
 file(WRITE part${part}.c "${functions}")
