@@ -68,6 +68,7 @@ struct Interpreter::State {
     void kill_all_ranges();
     std::vector<std::size_t> indexes(std::span<const Expression> arguments);
     Stop go(std::span<const Expression> arguments);
+    Stop run_until(std::optional<Address> until);
     Stop step(Stop (Session::*one_step)(StepSize), std::span<const Expression> arguments);
     void set_breakpoint(std::span<const Expression> arguments);
     bool stops_at(Address address);
@@ -79,6 +80,7 @@ struct Interpreter::State {
     command::Evaluator evaluator{session};
     command::Breakpoints breakpoints{session};
     StepSize step_size = StepSize::Instruction;
+    std::function<bool()> wakes = [] { return false; };
     bool running = false;
     /// From a breakpoint's command. It waits until the session has stopped.
     std::exception_ptr breakpoint_error;
@@ -182,7 +184,16 @@ Stop Interpreter::State::go(std::span<const Expression> arguments) {
     if (arguments[0].kind != Expression::Kind::Absent) {
         session.set_register("PC", evaluator.code_address(arguments[0]));
     }
-    return session.go(until);
+    return run_until(until);
+}
+
+Stop Interpreter::State::run_until(std::optional<Address> until) {
+    for (;;) {
+        Stop stop = session.go(until);
+        if (stop.reason != StopReason::Halted || !wakes()) {
+            return stop;
+        }
+    }
 }
 
 Stop Interpreter::State::step(Stop (Session::*one_step)(StepSize), std::span<const Expression> arguments) {
@@ -274,7 +285,7 @@ std::optional<Stop> Interpreter::execute(const CommandSource& commands) {
 }
 
 Stop Interpreter::go(std::optional<Address> until) {
-    return *state_->move_target([&] { return state_->session.go(until); });
+    return *state_->move_target([&] { return state_->run_until(until); });
 }
 
 Address Interpreter::address_of(std::string_view expression) {
@@ -289,6 +300,8 @@ Address Interpreter::address_of(std::string_view expression) {
         throw InputError(printable(fmt::format("'{}': {}", expression, error.what())));
     }
 }
+
+void Interpreter::on_halt(std::function<bool()> listener) { state_->wakes = std::move(listener); }
 
 void Interpreter::set_step_size(StepSize size) { state_->step_size = size; }
 

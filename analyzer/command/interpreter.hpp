@@ -47,6 +47,8 @@ public:
 
     /// The value of an expression such as `main`, `C:1234H` or `\main.c\42`.
     [[nodiscard]] Address address_of(std::string_view expression);
+    /// Asked when `G` finds the firmware halted. It returns true if it has given it cause to go on.
+    void on_halt(std::function<bool()> listener);
     /// What `T` and `P` count. At first, instructions.
     void set_step_size(StepSize size);
 

@@ -140,7 +140,8 @@ void TreeBuilder::expected(std::string_view wanted, std::string_view rest) {
     if (rest.starts_with("\xFF\xFE") || rest.starts_with("\xFE\xFF") || rest.starts_with('\0')) {
         throw CommandError(rest, "this is not plain text; if it is UTF-16, save it as UTF-8 or ANSI");
     }
-    throw CommandError(rest, fmt::format("expected {}", wanted));
+    throw CommandError(
+        rest, fmt::format("expected {}{}", wanted, rest.starts_with('#') ? " (a comment starts with //)" : ""));
 }
 
 Expression TreeBuilder::pop() {

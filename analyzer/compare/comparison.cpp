@@ -200,6 +200,17 @@ bool same_length(const Profile& before, const Profile& after) {
            near(static_cast<double>(before.cycles), static_cast<double>(after.cycles));
 }
 
+/// What was put into the target from outside. Its cycles and addresses move from build to build.
+std::vector<std::uint8_t> inputs_of(const Run& run) {
+    std::vector<std::uint8_t> bytes;
+    for (const JournalEntry& entry : run.recipe.journal) {
+        if (entry.kind != JournalEntry::Kind::Check) {
+            bytes.insert(bytes.end(), entry.bytes.begin(), entry.bytes.end());
+        }
+    }
+    return bytes;
+}
+
 std::vector<std::string> differences_between(const Run& before, const Run& after) {
     std::vector<std::string> found;
     const auto note = [&](std::string_view what, std::string_view old_text, std::string_view new_text) {
@@ -213,6 +224,16 @@ std::vector<std::string> differences_between(const Run& before, const Run& after
     if (both_timed(before, after) && !same_length(before.profile, after.profile)) {
         found.push_back(fmt::format("the lengths differ: {}, then {}", format_time(before.profile.seconds),
                                     format_time(after.profile.seconds)));
+    }
+    const BoardOptions& old_board = before.recipe.board;
+    const BoardOptions& new_board = after.recipe.board;
+    if (old_board.flash_wait != new_board.flash_wait) {
+        found.emplace_back("--flash-wait differs");
+    }
+    const auto effect = [](const sim::Stub& stub) { return std::pair(stub.result, stub.cost); };
+    if (inputs_of(before) != inputs_of(after) ||
+        !std::ranges::equal(old_board.stubs, new_board.stubs, {}, effect, effect)) {
+        found.emplace_back("the workloads differ: other input, stubs or values set by commands");
     }
     if (before.stop.reason == StopReason::Interrupted && after.stop.reason == StopReason::Interrupted) {
         found.emplace_back("both runs were stopped by hand");

@@ -8,6 +8,7 @@ std::span<const ExportFormat> export_formats() {
     static constexpr auto formats = std::to_array<ExportFormat>({
         {"gprof", to_gmon},
         {"callgrind", to_callgrind},
+        {"perfetto", to_perfetto},
         {"folded", to_folded_stacks},
         {"lcov", to_lcov},
         {"html", to_html},

@@ -11,6 +11,7 @@ namespace everycycle::analyzer {
 // Each gives the bytes of a file, or throws InputError if the run lacks what the format needs.
 std::string to_gmon(const Run& run);
 std::string to_callgrind(const Run& run);
+std::string to_perfetto(const Run& run);
 std::string to_folded_stacks(const Run& run);
 std::string to_lcov(const Run& run);
 std::string to_html(const Run& run);

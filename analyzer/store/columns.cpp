@@ -20,8 +20,10 @@ void ColumnLister::add(std::string_view name, std::string_view type) {
 }
 
 void ColumnWriter::operator()(std::string_view /*name*/, double value) {
-    if (advance()) {
-        // SQLite keeps no negative zero.
+    // SQLite keeps no NaN, which a watched float can be, and no negative zero.
+    if (std::isnan(value)) {
+        sqlite3_bind_null(statement_, ++position_);
+    } else if (advance()) {
         checksum_.add(std::bit_cast<std::uint64_t>(value + 0.0));
         sqlite3_bind_double(statement_, position_, value + 0.0);
     }
@@ -60,7 +62,6 @@ bool ColumnWriter::advance() {
 void ColumnReader::operator()(std::string_view /*name*/, double& value) {
     if (advance(SQLITE_FLOAT)) {
         value = sqlite3_column_double(statement_, position_);
-        require(std::isfinite(value));
         checksum_.add(std::bit_cast<std::uint64_t>(value));
     }
 }
@@ -68,6 +69,7 @@ void ColumnReader::operator()(std::string_view /*name*/, double& value) {
 void ColumnReader::operator()(std::string_view name, Seconds& value) {
     double count = 0;
     (*this)(name, count);
+    require(std::isfinite(count));
     value = Seconds(count);
 }
 

@@ -34,13 +34,29 @@ void check_program(const Program& program) {
     }
 }
 
+void check_context(const Profile& profile, Context context) {
+    check_index(context.index, context.kind == Context::Kind::Task ? profile.tasks.size() : profile.interrupts.size(),
+                "context");
+}
+
+void check_timeline(const Timeline& timeline, const Profile& profile) {
+    for (const TimeSlice& slice : timeline.slices) {
+        for (const ContextShare& share : slice.contexts) {
+            check_context(profile, share.context);
+        }
+        for (const FunctionShare& share : slice.busiest) {
+            check_index(share.function, profile.functions.size(), "function");
+        }
+        check_index(timeline.watches.size(), slice.values.size() + 1, "watched value");
+    }
+}
+
 void check_profile(const Profile& profile) {
     std::size_t earlier = 0;
     for (const CallPath& path : profile.call_paths) {
-        const bool in_task = path.context.kind == Context::Kind::Task;
         check_index(path.caller, earlier++, "caller");
         check_index(path.function, profile.functions.size(), "function");
-        check_index(path.context.index, in_task ? profile.tasks.size() : profile.interrupts.size(), "context");
+        check_context(profile, path.context);
     }
     for (const Task& task : profile.tasks) {
         check_index(task.stack.path, profile.call_paths.size(), "call path");
@@ -53,6 +69,7 @@ void check_profile(const Profile& profile) {
 void check_references(const Run& run) {
     check_program(*run.program);
     check_profile(run.profile);
+    check_timeline(run.timeline, run.profile);
     check_index(run.program->functions.size(), run.profile.functions.size() + 1, "function");
     check_index(run.program->modules.size(), run.profile.modules.size() + 1, "module");
 }

@@ -17,6 +17,9 @@ inline constexpr std::array<std::string_view, 8> model_names{"cortex-m0", "corte
                                                              "cortex-m7", "cortex-m23",    "cortex-m33", "mcs51"};
 inline constexpr std::array<std::string_view, 3> row_kind_names{"code", "unspecified", "idle"};
 inline constexpr std::array<std::string_view, 2> context_kind_names{"task", "interrupt"};
+inline constexpr std::array<std::string_view, 3> watch_type_names{"unsigned", "signed", "float"};
+inline constexpr std::array<std::string_view, 6> journal_kind_names{"typed",  "answered", "register",
+                                                                    "memory", "reset",    "check"};
 
 inline constexpr auto name_column = [](auto& column, auto& name) { column("name", name); };
 
@@ -61,6 +64,16 @@ void cause_columns(auto& column, auto& cycles) {
 void stack_columns(auto& column, auto& stack) {
     column("peak_stack", stack.bytes);
     column("peak_stack_path", stack.path);
+}
+
+void context_columns(auto& column, auto& context) {
+    column.choice("context_kind", context.kind, context_kind_names);
+    column("context", context.index);
+}
+
+void span_columns(auto& column, auto& span) {
+    column("start_cycle", span.start);
+    column("end_cycle", span.end);
 }
 
 void image_tables(auto& tables, auto& program) {
@@ -179,8 +192,7 @@ void code_tables(auto& tables, auto& profile) {
     });
     tables.list("call_paths", profile.call_paths, [](auto& column, auto& row) {
         column("caller", row.caller);
-        column.choice("context_kind", row.context.kind, context_kind_names);
-        column("context", row.context.index);
+        context_columns(column, row.context);
         column("function", row.function);
         column("calls", row.calls);
         column("self", row.self);
@@ -218,6 +230,62 @@ void system_tables(auto& tables, auto& profile) {
     });
 }
 
+void timeline_tables(auto& tables, auto& timeline) {
+    tables.single("timeline", timeline, [](auto& column, auto& row) {
+        column("period", row.period);
+        column("coarsened", row.coarsened);
+    });
+    tables.list("watches", timeline.watches, [](auto& column, auto& row) {
+        column("name", row.name);
+        column("address", row.address);
+        column("bytes", row.bytes);
+        column.choice("type", row.type, watch_type_names);
+    });
+    tables.list("slices", timeline.slices, [](auto& column, auto& row) {
+        span_columns(column, row.cycles);
+        column("start_seconds", row.start_time);
+        column("end_seconds", row.end_time);
+        column("instructions", row.instructions);
+        cause_columns(column, row.causes);
+    });
+    tables.children("slice_contexts", timeline.slices, &TimeSlice::contexts, [](auto& column, auto& row) {
+        context_columns(column, row.context);
+        column("cycles", row.cycles);
+        column("entries", row.entries);
+        column("stack", row.stack);
+    });
+    tables.children("slice_functions", timeline.slices, &TimeSlice::busiest, [](auto& column, auto& row) {
+        column("function", row.function);
+        column("self", row.self);
+    });
+    tables.children("slice_values", timeline.slices, &TimeSlice::values,
+                    [](auto& column, auto& value) { column("value", value); });
+}
+
+/// Without the folder for semihosting: replaying a file from elsewhere must not open the host's files. And without the
+/// engine, which makes no difference.
+void recipe_tables(auto& tables, auto& recipe) {
+    tables.single("recipe", recipe, [](auto& column, auto& row) {
+        column("target", row.board.target);
+        column.optional(row.board.clock, [&](auto& rate) { column("clock", rate.value); });
+        column("flash_wait", row.board.flash_wait);
+        column("strict", row.board.strict);
+        column("svd", row.board.svd);
+        span_columns(column, row.span);
+    });
+    tables.list("stubs", recipe.board.stubs, [](auto& column, auto& row) {
+        column("entry", row.entry);
+        column("result", row.result);
+        column("cost", row.cost);
+    });
+    tables.list("journal", recipe.journal, [](auto& column, auto& row) {
+        column("cycle", row.cycle);
+        column.choice("kind", row.kind, journal_kind_names);
+        column("value", row.value);
+        column("bytes", row.bytes);
+    });
+}
+
 void all_tables(auto& tables, auto& program, auto& run) {
     image_tables(tables, program);
     symbol_tables(tables, program);
@@ -225,6 +293,8 @@ void all_tables(auto& tables, auto& program, auto& run) {
     outcome_tables(tables, run);
     code_tables(tables, run.profile);
     system_tables(tables, run.profile);
+    timeline_tables(tables, run.timeline);
+    recipe_tables(tables, run.recipe);
 }
 
 } // namespace everycycle::analyzer::store

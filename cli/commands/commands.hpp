@@ -64,6 +64,8 @@ ExitStatus execute(const CompareCommand& command);
 ExitStatus execute(const ExportCommand& command);
 ExitStatus execute(const TargetsCommand& command);
 
+/// Refuses a bad path, and asks for the timeline, which only a saved run shows.
+void prepare_to_save(const std::filesystem::path& path, analyzer::SessionOptions& options);
 /// Does the work, and turns its InputError into a message, so that the steps after it still happen.
 bool attempt(const std::function<void()>& work);
 

@@ -73,7 +73,7 @@ ExitStatus execute(const GdbServerCommand& command) {
     analyzer::SessionOptions options = command.run.session;
     options.limit = options.limit.value_or(Picoseconds{std::chrono::hours(24)});
     if (command.save) {
-        analyzer::check_save_path(*command.save);
+        prepare_to_save(*command.save, options);
     }
     const Reporter reporter(command.output);
     const Socket listener = Socket::listen(command.address, command.port);

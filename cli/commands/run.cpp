@@ -21,6 +21,7 @@ public:
                                 .console_to_output = command.output.format == Format::Table,
                                 .real_time = command.real_time}),
           interpreter_(session_, [this](std::string_view lines) { attendant_.print(lines); }) {
+        interpreter_.on_halt([this] { return attendant_.wait_for_input(); });
         try {
             until_ = command.until ? std::optional(interpreter_.address_of(*command.until)) : std::nullopt;
         } catch (const InputError& thrown) {
@@ -65,9 +66,7 @@ private:
         }
         // --until asks for a run of its own, after whatever the commands ran.
         if (!last || missed_until(*last)) {
-            do {
-                last = interpreter_.go(until_);
-            } while (last->reason == StopReason::Halted && attendant_.wait_for_input());
+            interpreter_.go(until_);
         }
     }
 
@@ -90,6 +89,11 @@ bool attempt(const std::function<void()>& work) {
     }
 }
 
+void prepare_to_save(const std::filesystem::path& path, analyzer::SessionOptions& options) {
+    analyzer::check_save_path(path);
+    options.timeline.granularity = analyzer::TimelineOptions::Granularity::Summaries;
+}
+
 ExitStatus execute(const RunCommand& command) {
     analyzer::SessionOptions options = command.run.session;
     options.limit = options.limit.value_or(default_limit);
@@ -98,7 +102,7 @@ ExitStatus execute(const RunCommand& command) {
             fmt::format("'{}' is a saved run; 'everycycle report' shows it", options.firmware.path.string()));
     }
     if (command.save) {
-        analyzer::check_save_path(*command.save);
+        prepare_to_save(*command.save, options);
     }
     const Reporter reporter(command.output);
     AttendedRun simulation(command, options);

@@ -80,6 +80,7 @@ TEST_F(Compare, NeverPassesARunThatCrashed) {
         everycycle({"compare", saved_run(scratch, "moods.elf"),
                     saved_run(scratch, "moods.elf", {"-c", "G, main; mood = 2; G"}), "--fail-over", "2%"});
     EXPECT_EQ(crashed.status, 1);
+    EXPECT_THAT(crashed.out, HasSubstr("the workloads differ"));
     EXPECT_THAT(crashed.err, HasSubstr("the new run failed"));
 }
 

@@ -64,6 +64,18 @@ TEST_F(Export, FoldedStacksAddUpToTheRun) {
     EXPECT_THAT(stacks, HasSubstr("SysTick (interrupt);SysTick_Handler "));
 }
 
+TEST_F(Export, PerfettoTraceHoldsEachCall) {
+    const Json trace =
+        Json::parse(content_of(exported("perfetto", saved_run(scratch, "counted.elf", {"--clock", "1MHz"}))));
+    std::vector<std::pair<double, double>> spins;
+    for (const Json& event : trace["traceEvents"]) {
+        if (event["name"] == "spin" && event["ph"] == "X") {
+            spins.emplace_back(event["ts"], event["dur"]);
+        }
+    }
+    EXPECT_THAT(spins, testing::ElementsAre(std::pair(11, 13), std::pair(29, 401)));
+}
+
 TEST_F(Export, HtmlIsSelfContainedAndKeepsNamesText) {
     const std::string page =
         content_of(exported("html", saved_run(scratch, "counted.elf", {"-c", "G, finish; G 0x28, 0x0C"})));

@@ -79,7 +79,8 @@ TEST(StandardInput, IsLeftAloneByFirmwareThatDoesNotListen) {
 
 TEST(StandardInput, CanBeTypedInRealTime) {
     Terminal terminal;
-    Process run(everycycle_command({"run", sample("echo51.ihx"), "--real-time", "--for", "60s", "-c", "EVAL 1"}),
+    Process run(everycycle_command(
+                    {"run", sample("echo51.ihx"), "--real-time", "--for", "60s", "-c", "G, finished; EVAL 1; G"}),
                 {.in = terminal.device(), .out = terminal.device()});
     ASSERT_TRUE(terminal.shows("0x00000001"));
     terminal.type("typed\n");

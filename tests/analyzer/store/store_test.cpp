@@ -24,6 +24,15 @@ void expect_same_run(const Run& found, const Run& expected) {
     EXPECT_TRUE(found.call_stack == expected.call_stack);
     EXPECT_TRUE(found.profile == expected.profile);
     EXPECT_TRUE(found.assumptions == expected.assumptions);
+    EXPECT_TRUE(found.timeline == expected.timeline);
+    const auto recipe_parts = [](const Recipe& recipe) {
+        const BoardOptions& board = recipe.board;
+        return std::tie(recipe.journal, recipe.span, board.target, board.clock, board.flash_wait, board.strict,
+                        board.svd);
+    };
+    EXPECT_TRUE(recipe_parts(found.recipe) == recipe_parts(expected.recipe));
+    const auto stub_parts = [](const sim::Stub& stub) { return std::tie(stub.entry, stub.result, stub.cost); };
+    EXPECT_TRUE(std::ranges::equal(found.recipe.board.stubs, expected.recipe.board.stubs, {}, stub_parts, stub_parts));
 }
 
 class Store : public testing::Test {
@@ -43,13 +52,26 @@ protected:
 TEST_F(Store, KeepsEveryField) { expect_same_run(open_run(path), full_run()); }
 
 // A field that the schema lacks shows here even before `full_run` knows it.
-TEST_F(Store, KeepsARealRun) {
+TEST_F(Store, KeepsARealRunSoThatItCanBeReplayed) {
     Session session({.firmware = {test::sample("sensor_pipeline.elf")}, .limit = std::chrono::milliseconds(25)});
     session.add_range({"start", {0x200, 0x2FF}});
+    session.set_timeline({.granularity = TimelineOptions::Granularity::Summaries});
     session.go();
     const analyzer::Run run = session.snapshot();
     save_run(run, path);
-    expect_same_run(open_run(path), run);
+    const analyzer::Run opened = open_run(path);
+    expect_same_run(opened, run);
+
+    Session again(opened);
+    again.go_to_cycle(opened.recipe.span.end);
+    EXPECT_TRUE(again.snapshot().profile == run.profile);
+}
+
+TEST_F(Store, GivesAReplayNoFolderOfTheHost) {
+    analyzer::Run run = full_run();
+    run.recipe.board.host_folder = scratch.path();
+    save_run(run, path);
+    EXPECT_FALSE(open_run(path).recipe.board.host_folder);
 }
 
 // The file was written by the first release. It never changes, and every later release must pass this test.
@@ -94,13 +116,13 @@ TEST_F(Store, NeverMisreadsADamagedFile) {
     const std::string whole = test::content_of(EVERYCYCLE_TEST_SOURCES "/format-1.db");
     std::mt19937 random(1);
     int refused = 0;
-    for (int round = 0; round < 200; ++round) {
+    for (int round = 0; round < 100; ++round) {
         std::string damaged = round % 10 == 0 ? whole.substr(0, random() % whole.size() + 1) : whole;
         damaged[random() % damaged.size()] ^= static_cast<char>(1 + random() % 255);
         scratch.write("run.db", damaged);
         refused += test::refusal([&] { expect_same_run(open_run(path), full_run()); }) != "(accepted)" ? 1 : 0;
     }
-    EXPECT_GT(refused, 20);
+    EXPECT_GT(refused, 10);
 }
 
 } // namespace

@@ -13,8 +13,10 @@ def run(bench):
         "open and list as JSON": ["report", saved, "--format", "json"],
         "compare": ["compare", saved, other, "--fail-over", "1000%"],
     }
-    for kind in ["gprof", "callgrind", "folded", "lcov", "html"]:
+    for kind in ["gprof", "callgrind", "perfetto", "folded", "lcov", "html"]:
         steps[f"export as {kind}"] = ["export", saved, "--as", kind, "-o", bench.scratch / kind]
+    if not any(map(bench.wants, steps)):
+        return
     bench.heading(f"An ELF file of {firmware.stat().st_size / 1e6:.1f} MB, whole process", "time", "memory")
     for name, arguments in steps.items():
         if bench.wants(name):

@@ -1,0 +1,121 @@
+#include "export/export.hpp"
+#include "report/json.hpp"
+#include "report/units.hpp"
+#include "session.hpp"
+#include "views/call_graph.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <limits>
+
+namespace everycycle::analyzer {
+namespace {
+
+/// The viewer holds a trace in a browser's memory.
+constexpr std::size_t most_traced_calls = 500'000;
+
+/// A saved run holds no single calls, so they come from running it again.
+Run replayed_with_calls(const Run& run) {
+    Session again(run);
+    again.measure(run.recipe.span, {.granularity = TimelineOptions::Granularity::Events});
+    return again.snapshot();
+}
+
+/// Writes Chrome's Trace Event Format, which Perfetto opens.
+class TraceWriter {
+public:
+    explicit TraceWriter(const Run& run) : run_(run), profile_(run.profile) {}
+
+    std::string write() && {
+        name("process_name", 0, run_.program->path.filename().string());
+        name("thread_name", core_track, "Core");
+        for (std::uint32_t index = 0; index < profile_.tasks.size(); ++index) {
+            name_track({Context::Kind::Task, index});
+        }
+        for (std::uint32_t index = 0; index < profile_.interrupts.size(); ++index) {
+            name_track({Context::Kind::Interrupt, index});
+        }
+        calls();
+        for (const TimeSlice& slice : run_.timeline.slices) {
+            event(R"("ph":"C","name":"Awake","ts":{:.3f},"args":{{"percent":{:.1f}}})",
+                  microseconds(slice.cycles.start),
+                  100.0 * slice.causes.total() / std::max<Cycles>(slice.cycles.length(), 1));
+        }
+        return out_ + "\n]}\n";
+    }
+
+private:
+    static constexpr std::size_t core_track = 1;
+
+    template <typename... Arguments> void event(fmt::format_string<Arguments...> members, Arguments&&... arguments) {
+        out_ += out_.empty() ? "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n{\"pid\":1," : ",\n{\"pid\":1,";
+        fmt::format_to(std::back_inserter(out_), members, std::forward<Arguments>(arguments)...);
+        out_ += '}';
+    }
+
+    void name(std::string_view kind, std::size_t track, const std::string& text) {
+        event(R"("ph":"M","name":"{}","tid":{},"args":{{"name":{}}})", kind, track, compact(text));
+    }
+    void name_track(Context context) { name("thread_name", track_of(context), context_name(profile_, context)); }
+    void remark(Cycles cycle, const std::string& text) {
+        event(R"("ph":"i","s":"g","name":{},"tid":{},"ts":{:.3f})", compact(text), core_track, microseconds(cycle));
+    }
+
+    [[nodiscard]] std::size_t track_of(Context context) const {
+        return core_track + 1 + context.index + (context.kind == Context::Kind::Task ? 0 : profile_.tasks.size());
+    }
+
+    /// In whole nanoseconds, so that a call that ends with its caller is not rounded past it.
+    [[nodiscard]] double microseconds(Cycles cycle) const {
+        const std::vector<TimeSlice>& slices = run_.timeline.slices;
+        const auto slice =
+            std::ranges::lower_bound(slices, cycle, {}, [](const TimeSlice& each) { return each.cycles.end; });
+        if (slice == slices.end()) {
+            return 0;
+        }
+        const double part = (static_cast<double>(cycle) - static_cast<double>(slice->cycles.start)) /
+                            static_cast<double>(std::max<Cycles>(slice->cycles.length(), 1));
+        return std::round((slice->start_time + part * (slice->end_time - slice->start_time)).count() * 1e9) / 1e3;
+    }
+
+    void calls() {
+        const CallLog& log = *run_.calls;
+        const CycleSpan span = run_.recipe.span;
+        const CycleSpan logged{span.start, log.full_at.value_or(span.end)};
+        const bool all = log.size() <= most_traced_calls;
+        const unsigned columns = all ? std::numeric_limits<unsigned>::max() : most_traced_calls / 20;
+        const Cycles shortest = all ? 0 : logged.length() / columns;
+        if (!all) {
+            remark(span.start, fmt::format("Calls under {} cycles are left out", format_count(shortest)));
+        }
+        if (log.full_at) {
+            remark(*log.full_at, "Later calls are left out");
+        }
+        std::vector<std::string> names;
+        for (const Row& function : profile_.functions) {
+            names.push_back(compact(function.name));
+        }
+        for (const CallBox& box : log.boxes(logged, columns)) {
+            if (box.count == 1 && box.cycles.length() >= shortest) {
+                const double start = microseconds(std::max(box.cycles.start, span.start));
+                event(R"("ph":"X","name":{},"tid":{},"ts":{:.3f},"dur":{:.3f},"args":{{"cycles":{}}})",
+                      box.depth == 0 ? compact(context_name(profile_, box.context)) : names[box.function],
+                      box.depth == 0 ? core_track : track_of(box.context), start,
+                      microseconds(std::min(box.cycles.end, span.end)) - start, box.cycles.length());
+            }
+        }
+    }
+
+    const Run& run_;
+    const Profile& profile_;
+    std::string out_;
+};
+
+} // namespace
+
+std::string to_perfetto(const Run& run) { return TraceWriter(replayed_with_calls(run)).write(); }
+
+} // namespace everycycle::analyzer
