@@ -72,42 +72,37 @@ void FlashCache::begin_miss(Cycles now) {
 }
 
 void FlashCache::Residents::reset(std::size_t capacity) {
-    while (count_ > 0) {
+    while (count() > 0) {
         *take_oldest().stamp = 0;
     }
     capacity_ = capacity;
-    ring_.resize(std::bit_ceil(capacity));
 }
 
 void FlashCache::Residents::admit(Cycles& stamp, Cycles now) {
     if (capacity_ == 0) {
         return;
     }
-    while (count_ == capacity_) {
+    while (count() == capacity_) {
         const Line line = take_oldest();
         if (*line.stamp == line.recorded) {
             *line.stamp = 0;
         } else {
-            insert({line.stamp, *line.stamp});
+            reused_.push({line.stamp, *line.stamp});
         }
     }
     stamp = stamp_for(now);
-    insert({&stamp, stamp});
+    admitted_.push({&stamp, stamp});
 }
 
 FlashCache::Residents::Line FlashCache::Residents::take_oldest() {
-    const Line line = at(0);
-    ++oldest_;
-    --count_;
-    return line;
-}
-
-void FlashCache::Residents::insert(Line line) {
-    std::size_t position = count_++;
-    for (; position > 0 && at(position - 1).recorded > line.recorded; --position) {
-        at(position) = at(position - 1);
+    if (reused_.empty() || (!admitted_.empty() && reused_.top() > admitted_.front())) {
+        const Line line = admitted_.front();
+        admitted_.pop();
+        return line;
     }
-    at(position) = line;
+    const Line line = reused_.top();
+    reused_.pop();
+    return line;
 }
 
 } // namespace everycycle::sim::cortex_m

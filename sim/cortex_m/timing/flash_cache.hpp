@@ -3,6 +3,7 @@
 #include "cortex_m/timing/flash_array.hpp"
 #include "machine/bus.hpp"
 
+#include <queue>
 #include <span>
 #include <vector>
 
@@ -34,7 +35,7 @@ public:
 
 private:
     /// The cached lines, ordered by the stamps that they had when last looked at. Hits leave that order stale, and
-    /// it is mended only as far as an eviction needs.
+    /// it is mended only as far as an eviction needs. Lines that are never hit pass through in constant time.
     class Residents {
     public:
         void reset(std::size_t capacity);
@@ -44,15 +45,15 @@ private:
         struct Line {
             Cycles* stamp;
             Cycles recorded;
-        };
-        Line& at(std::size_t position) { return ring_[(oldest_ + position) & (ring_.size() - 1)]; }
-        Line take_oldest();
-        void insert(Line line);
 
-        std::vector<Line> ring_;
+            bool operator>(const Line& other) const { return recorded > other.recorded; }
+        };
+        [[nodiscard]] std::size_t count() const { return admitted_.size() + reused_.size(); }
+        Line take_oldest();
+
+        std::queue<Line> admitted_;
+        std::priority_queue<Line, std::vector<Line>, std::greater<>> reused_;
         std::size_t capacity_ = 0;
-        std::size_t oldest_ = 0;
-        std::size_t count_ = 0;
     };
 
     struct Bank {
