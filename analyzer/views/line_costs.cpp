@@ -1,27 +1,49 @@
 #include "views/line_costs.hpp"
 
-#include "views/measure.hpp"
-
-#include <map>
+#include <algorithm>
 
 namespace everycycle::analyzer {
+namespace {
 
-std::vector<LineCost> line_costs(const Program& program, const Profile& profile, std::optional<std::uint32_t> file) {
-    std::map<std::pair<std::uint32_t, std::uint32_t>, LineCost> by_line;
-    for (const auto& [range, source] : program.lines) {
-        if (file && source.file != *file) {
-            continue;
-        }
-        LineCost& line = by_line.try_emplace({source.file, source.line}, LineCost{source, range.first}).first->second;
-        for (const InstructionCost& cost : costs_within(profile, range)) {
-            line.executions = std::max(line.executions, cost.executions);
-            line.cycles.add(cost.cycles);
+/// A row of the line table, with the costs of its instructions.
+struct CostedRow {
+    const LineRow* row = nullptr;
+    std::span<const InstructionCost> costs;
+    /// The file, then the line.
+    std::uint64_t order = 0;
+};
+
+/// Rows and costs are both in address order, so one pass pairs them.
+std::vector<CostedRow> costed_rows(const Program& program, const Profile& profile, std::optional<std::uint32_t> file) {
+    std::vector<CostedRow> rows;
+    auto next = profile.instruction_costs.begin();
+    const auto end = profile.instruction_costs.end();
+    for (const LineRow& row : program.lines) {
+        if (!file || row.source.file == *file) {
+            const auto first =
+                std::find_if(next, end, [&row](const auto& cost) { return cost.address >= row.range.first; });
+            next = std::find_if(first, end, [&row](const auto& cost) { return cost.address > row.range.last; });
+            rows.push_back({&row, {first, next}, std::uint64_t{row.source.file} << 32 | row.source.line});
         }
     }
+    return rows;
+}
+
+} // namespace
+
+std::vector<LineCost> line_costs(const Program& program, const Profile& profile, std::optional<std::uint32_t> file) {
+    std::vector<CostedRow> rows = costed_rows(program, profile, file);
+    std::ranges::stable_sort(rows, [](const CostedRow& a, const CostedRow& b) { return a.order < b.order; });
     std::vector<LineCost> lines;
-    lines.reserve(by_line.size());
-    for (const auto& entry : by_line) {
-        lines.push_back(entry.second);
+    lines.reserve(rows.size());
+    for (const CostedRow& each : rows) {
+        if (lines.empty() || lines.back().source != each.row->source) {
+            lines.push_back({each.row->source, each.row->range.first});
+        }
+        for (const InstructionCost& cost : each.costs) {
+            lines.back().executions = std::max(lines.back().executions, cost.executions);
+            lines.back().cycles.add(cost.cycles);
+        }
     }
     return lines;
 }

@@ -108,8 +108,8 @@ private:
         for (const char* panel :
              {"Call Tree", "Coverage", "Callers", "Flame Graph", "Timeline", "Performance Analyzer"}) {
             time(QString("show ") + panel, [&](int) {
-                show(panel);
                 emit workspace().changed();
+                show(panel);
             });
             time("  then select", [&](int round) { workspace().select_function(round * 3000); });
             // Only one costly panel at a time is open in each group.
