@@ -33,14 +33,13 @@ CallStack::follow_call(const sim::TraceEvent* event, const sim::TraceEvent* end,
     const Frame& top = passes_.top();
     const Transfer& known = tree_.known_transfer(top.path, event->to, event->link);
     const sim::TraceEvent* const next = event + 1;
-    if (known.callee == nullptr || (depth <= top.depth && known.callee->function_tally->is_open())) [[unlikely]] {
+    if (known.callee == nullptr || passes_.frames().size() >= depth_limit ||
+        (depth <= top.depth && known.callee->function_tally->is_open())) [[unlikely]] {
         call(event->cycle, event->to, event->link, depth);
     } else if (next != end && next->kind == TraceKind::Return && next->to == event->link &&
                depth_of(next->sp) + call_bytes_ == depth && (known.flags & Frame::ReturnsElsewhere) == 0) {
         passes_.count_leaf(known, depth, event->cycle, next->cycle - event->cycle);
         return next;
-    } else if (passes_.frames().size() >= depth_limit) [[unlikely]] {
-        call(event->cycle, event->to, event->link, depth);
     } else {
         passes_.push(known, event->link, depth, known.flags, event->cycle, {});
     }

@@ -38,12 +38,13 @@ void ContextFigures::add_paths() {
     const std::vector<Cycles> path_self = tracker_.path_self(observation_.cycle);
     std::vector<Cycles> inclusive(paths.size());
     std::vector<bool> used(paths.size());
-    for (auto path = paths.rbegin(); path != paths.rend(); ++path) {
-        inclusive[path->index] += path_self[path->index];
-        used[path->index] = used[path->index] || path->calls > 0 || inclusive[path->index] > 0;
-        if (path->caller != nullptr && used[path->index]) {
-            inclusive[path->caller->index] += inclusive[path->index];
-            used[path->caller->index] = true;
+    for (std::size_t index = paths.size(); index-- > 0;) {
+        const Path& path = paths[index];
+        inclusive[index] += path_self[index];
+        used[index] = used[index] || path.calls > 0 || inclusive[index] > 0;
+        if (path.caller != nullptr && used[index]) {
+            inclusive[path.caller->index] += inclusive[index];
+            used[path.caller->index] = true;
         }
     }
     std::vector<std::optional<std::uint32_t>> positions(paths.size());

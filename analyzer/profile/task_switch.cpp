@@ -10,7 +10,8 @@ namespace everycycle::analyzer {
 void Tracker::return_in_thread(const sim::TraceEvent& event, const std::optional<sim::TraceEvent>& load) {
     CallStack& stack = running().stack;
     const StackDepth depth = stack.depth_of(event.sp);
-    if (load || stack.is_far(depth)) {
+    // A `longjmp` goes far too, and perhaps to the very place where another task waits.
+    if (load || (stack.is_far(depth) && stack.match(event.to, depth).fit != CallStack::Fit::Function)) {
         if (return_to_best_task(event, true)) {
             return;
         }

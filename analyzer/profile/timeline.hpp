@@ -84,7 +84,7 @@ struct TimeSlice {
 
 /// The run since its figures were reset, in slices without gaps.
 struct Timeline {
-    /// When there would be more, neighbours are joined and the period doubles.
+    /// When there would be more, or sooner in a large program, neighbours are joined and the period doubles.
     static constexpr std::size_t slice_limit = 1024;
 
     Cycles period = 0;

@@ -104,10 +104,22 @@ void TimelineRecorder::end_slice(MachineReading machine) {
     shares_.push_back(std::move(shares));
     last_ = std::move(reading);
     tracker_.renew_recent_depths();
-    if (timeline_.slices.size() == Timeline::slice_limit) {
+    if (must_coarsen()) {
         coarsen();
     }
     due_ = last_.machine.cycle + timeline_.period - (last_.machine.cycle - origin_) % timeline_.period;
+}
+
+/// While readings take a noticeable share of the run's time, a large program gets fewer slices.
+bool TimelineRecorder::must_coarsen() const {
+    constexpr std::size_t fewest_slices = 64;
+    constexpr std::size_t affordable_readings = 1'000'000;
+    constexpr Cycles cycles_to_hide_an_instruction = 500;
+    const std::size_t slices = timeline_.slices.size();
+    const std::size_t code_size = last_.machine.code_size;
+    return slices == Timeline::slice_limit ||
+           (slices % 2 == 0 && slices >= fewest_slices && slices * code_size > affordable_readings &&
+            timeline_.period < code_size * cycles_to_hide_an_instruction);
 }
 
 void TimelineRecorder::coarsen() {

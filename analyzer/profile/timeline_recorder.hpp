@@ -11,6 +11,8 @@ struct MachineReading {
     Seconds time{0};
     std::uint64_t instructions = 0;
     ByCause<Cycles> causes;
+    /// How many different instructions have run. The time that a reading takes goes by it.
+    std::size_t code_size = 0;
     /// One for each watch.
     std::vector<std::optional<double>> values;
 };
@@ -41,6 +43,7 @@ private:
 
     [[nodiscard]] Reading read(MachineReading machine) const;
     [[nodiscard]] std::pair<TimeSlice, Shares> slice_until(const Reading& end) const;
+    [[nodiscard]] bool must_coarsen() const;
     void coarsen();
 
     Tracker& tracker_;

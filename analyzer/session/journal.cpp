@@ -43,6 +43,7 @@ Cycles Journal::due() const {
 }
 
 bool Journal::keep_up() {
+    unanswered_at_ = never;
     bool had_input = false;
     while (is_replaying() && entries_[played_].cycle <= machine_.now()) {
         const JournalEntry& entry = entries_[played_];
@@ -97,8 +98,12 @@ void Journal::answer() {
         if (entries_[played_].kind == JournalEntry::Kind::Answered && entries_[played_].cycle == machine_.now()) {
             perform(entries_[played_++]);
         }
-    } else if (const std::string text = input_source ? input_source() : ""; !text.empty()) {
-        act({.kind = JournalEntry::Kind::Answered, .bytes = {text.begin(), text.end()}});
+    } else if (input_source && unanswered_at_ != machine_.now()) {
+        if (const std::string text = input_source(); text.empty()) {
+            unanswered_at_ = machine_.now();
+        } else {
+            act({.kind = JournalEntry::Kind::Answered, .bytes = {text.begin(), text.end()}});
+        }
     }
 }
 

@@ -36,6 +36,8 @@ private:
     std::vector<JournalEntry> entries_;
     std::size_t played_ = 0;
     Cycles next_check_;
+    /// A replay answers the first asking of a cycle, so a later one must not get what the first did not.
+    Cycles unanswered_at_ = never;
 };
 
 } // namespace everycycle::analyzer

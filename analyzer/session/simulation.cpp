@@ -91,6 +91,7 @@ bool Simulation::keep_up() {
 MachineReading Simulation::reading() {
     MachineReading now{machine().now(), machine().clock().now()};
     for (const InstructionCost& cost : core().costs()) {
+        ++now.code_size;
         now.instructions += cost.executions;
         now.causes.add(cost.cycles);
     }

@@ -14,6 +14,7 @@ struct Counter {
     std::uint64_t* value = nullptr;
     std::uint64_t settled = 0;
 
+    [[nodiscard]] bool has_grown() const { return value != nullptr && *value != settled; }
     /// What has been added since the last call.
     std::uint64_t take() { return value == nullptr ? 0 : *value - std::exchange(settled, *value); }
 };

@@ -130,10 +130,13 @@ void BlockCache::settle(Block& block, const Book& book) {
 }
 
 void BlockCache::settle_all() {
-
     const Book book = [](InstructionCost& cost, const InstructionCost& addition) { add_cost(cost, addition); };
+    // A timeline asks often, and most blocks have not run since.
+    const auto was_taken = [](const Exit* exit) { return exit->passes.has_grown(); };
     for (Block& block : blocks_) {
-        settle(block, book);
+        if (std::ranges::any_of(block.exits, was_taken)) {
+            settle(block, book);
+        }
     }
 }
 

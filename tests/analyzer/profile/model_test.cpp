@@ -157,7 +157,10 @@ private:
     }
     /// Returns from the call that made frame `index`: to its link, or elsewhere as `longjmp` does.
     void leave(std::size_t index, bool to_link) {
-        if (index > 0 && !thread()[index].tail) {
+        // A branch within the running function, with no frame given up, is a computed goto.
+        const bool is_goto =
+            !to_link && index == chain_start() && function_of(thread()[index].link) == function_of(thread().back().pc);
+        if (index > 0 && !thread()[index].tail && !is_goto) {
             spend();
             const Address to = to_link ? thread()[index].link : entry_of(function_of(thread()[index].link)) + 0xF2;
             unwind(index);
@@ -212,7 +215,7 @@ private:
         }
         const std::uint16_t length = (folded.size() - start) / rounds;
         const auto after_first = folded.begin() + start + pick(length) + length;
-        const Cycles end = after_first[(rounds - 2) * length - 1].cycle;
+        const Cycles end = std::prev(after_first + (rounds - 2) * length)->cycle;
         folded.insert(folded.erase(after_first, after_first + (rounds - 2) * length),
                       {end, static_cast<Address>((now - began) / rounds), rounds - 2, 0, TraceKind::Repeat, length});
     }

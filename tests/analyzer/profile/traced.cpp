@@ -97,6 +97,7 @@ std::string Traced::paths() const {
 
 std::string Traced::tasks() const {
     std::vector<std::string> lines;
+    lines.reserve(profile.tasks.size());
     for (const Task& task : profile.tasks) {
         lines.push_back(fmt::format("{} {} {}", task.name, task.switches, text_of(task.running)));
     }

@@ -10,7 +10,7 @@ using Granularity = TimelineOptions::Granularity;
 constexpr Cycles kernel_tick = 16'000;
 
 Run kernel_run(Cycles period) {
-    Loaded session{"kernel", 110 * kernel_tick};
+    Loaded session{"kernel", 90 * kernel_tick};
     session.set_timeline({Granularity::Summaries, period, {{"ticks", session.address("ticks")}}});
     session.go();
     return session.snapshot();
@@ -86,6 +86,22 @@ TEST(Replay, RepeatsWhatTheDebuggerDid) {
     EXPECT_EQ(again.snapshot().recipe.journal, run.recipe.journal);
 }
 
+TEST(Replay, RepeatsTheConsolesInput) {
+    Session first{{.firmware = {EVERYCYCLE_SAMPLES_DIR "/thermostat.ihx"}, .limit = Cycles{100'000}}};
+    int askings = 0;
+    first.on_input_wanted([&] { return ++askings == 1 ? "?" : ""; });
+    first.go();
+    first.type("+-");
+    first.go_to_cycle(200'000);
+    const analyzer::Run run = first.snapshot();
+    for (const auto kind : {JournalEntry::Kind::Answered, JournalEntry::Kind::Typed}) {
+        EXPECT_EQ(std::ranges::count(run.recipe.journal, kind, &JournalEntry::kind), 1);
+    }
+    Session again{run};
+    again.go_to_cycle(200'000);
+    EXPECT_TRUE(again.snapshot().profile == run.profile);
+}
+
 TEST(Replay, GoesOnPastAnExitThatWasFollowedByAReset) {
     Loaded first{"unwinding"};
     first.go();
@@ -98,7 +114,7 @@ TEST(Replay, GoesOnPastAnExitThatWasFollowedByAReset) {
 
 TEST(Replay, MeasuresASpanAsItsSliceHadIt) {
     const analyzer::Run run = kernel_run(kernel_tick);
-    const TimeSlice& slice = run.timeline.slices.at(100);
+    const TimeSlice& slice = run.timeline.slices.at(80);
     Session again{run};
     again.measure(slice.cycles, {Granularity::Events});
     const analyzer::Run part = again.snapshot();
