@@ -23,6 +23,7 @@ std::vector<std::string_view> words_after(const Program& program, std::string_vi
         return {"PA"};
     }
     std::vector<std::string_view> words;
+    words.reserve(program.functions.size());
     for (const Function& function : program.functions) {
         // A C++ function's parameters can be left out.
         words.push_back(std::string_view(function.name).substr(0, function.name.find('(')));

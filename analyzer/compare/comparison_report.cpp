@@ -21,6 +21,7 @@ Cell pass_cell(const Change::Side& side) {
 
 Section changes_section(const std::string& name, const std::vector<Change>& changes, std::optional<std::size_t> rows) {
     std::vector<const Change*> shown;
+    shown.reserve(changes.size());
     for (const Change& change : changes) {
         shown.push_back(&change);
     }

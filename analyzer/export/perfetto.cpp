@@ -95,6 +95,7 @@ private:
             remark(*log.full_at, "Later calls are left out");
         }
         std::vector<std::string> names;
+        names.reserve(profile_.functions.size());
         for (const Row& function : profile_.functions) {
             names.push_back(compact(function.name));
         }

@@ -149,6 +149,7 @@ void append_table(std::string& out, const Section& section, std::size_t limit) {
         }
     };
     std::vector<Cell> headings;
+    headings.reserve(section.columns.size());
     for (const TableColumn& column : section.columns) {
         headings.push_back({column.heading});
     }

@@ -31,11 +31,11 @@ std::string format_short(double count) {
     if (count >= 99'999.5) {
         return three_digits(count, 1000, units);
     }
-    const auto tenths = static_cast<std::uint64_t>(count * 10 + 0.5);
+    const auto tenths = std::llround(count * 10);
     if (tenths < 1000 && tenths % 10 != 0) {
         return fmt::format("{}.{}", tenths / 10, tenths % 10);
     }
-    return format_count(static_cast<std::uint64_t>(count + 0.5));
+    return format_count(static_cast<std::uint64_t>(std::llround(count)));
 }
 
 std::string format_time(Seconds time) {

@@ -107,6 +107,7 @@ public:
             return;
         }
         std::vector<std::string_view> names;
+        names.reserve(actions_.size());
         for (const auto& action : actions_) {
             names.emplace_back(action.first);
         }
