@@ -53,7 +53,7 @@ struct AnyExpression;
 template <typename Rule> struct Nested : seq<Rule> {
     template <apply_mode A, rewind_mode M, template <typename...> class Action, template <typename...> class Control>
     static bool match(auto& input, TreeBuilder& builder) {
-        builder.descend({input.current(), 0});
+        builder.descend({input.current(), input.size()});
         const bool matched = Control<Rule>::template match<A, M, Action, Control>(input, builder);
         builder.ascend();
         return matched;

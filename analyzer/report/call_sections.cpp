@@ -59,9 +59,10 @@ Section calls_section(const Run& run, const ReportOptions& options) {
     std::vector<std::pair<CallNode, std::size_t>> pending;
     const auto push_level = [&](std::vector<CallNode> nodes, std::size_t depth) {
         nodes = heaviest_first(std::move(nodes));
-        for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
-            if (node->inclusive >= least) {
-                pending.emplace_back(std::move(*node), depth);
+        std::ranges::reverse(nodes);
+        for (CallNode& node : nodes) {
+            if (node.inclusive >= least) {
+                pending.emplace_back(std::move(node), depth);
             } else {
                 section.note =
                     fmt::format("Paths under {} cycles are left out (--all lists them)", format_count(least));

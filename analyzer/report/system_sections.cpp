@@ -25,7 +25,7 @@ Cell spread_cell(const Figures& figures) {
     if (figures.passes == 0) {
         return no_cell();
     }
-    const Cell most = max_cell(figures);
+    Cell most = max_cell(figures);
     if (figures.min == figures.max) {
         return most;
     }
