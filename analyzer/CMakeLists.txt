@@ -21,3 +21,6 @@ target_link_libraries(everycycle_analyzer PRIVATE nlohmann_json::nlohmann_json t
 
 find_package(pugixml REQUIRED)
 target_link_libraries(everycycle_analyzer PRIVATE pugixml::pugixml)
+
+find_package(Eigen3 REQUIRED NO_MODULE)
+target_link_libraries(everycycle_analyzer PRIVATE Eigen3::Eigen)

@@ -98,7 +98,7 @@ void append_flame_graph(std::string& out, const Profile& profile) {
 
 std::string to_html(const Run& run) {
     ReportOptions options{.parts = default_parts(run.profile), .rows = std::numeric_limits<std::size_t>::max()};
-    options.parts.insert(options.parts.begin() + 1, {Part::Modules, Part::Causes});
+    options.parts.insert(options.parts.begin() + 1, {Part::Diagnosis, Part::Grade, Part::Modules, Part::Causes});
     const Document document = describe_run(run, options);
 
     // The policy lets the page load nothing, wherever it is published.

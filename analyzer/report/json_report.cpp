@@ -66,6 +66,21 @@ Json row_json(const Row& row, Part part) {
     return json;
 }
 
+Json grade_json(const Grade& grade, Json json = Json::object()) {
+    json["grade"] = grade.parts.empty() ? Json() : Json(grade.name());
+    json["score"] = grade.parts.empty() ? Json() : Json(grade.score);
+    Json& indicators = json["indicators"] = Json::array();
+    for (const Grade::Part& part : grade.parts) {
+        indicators.push_back({{"name", indicator_keys[static_cast<std::size_t>(part.indicator)]},
+                              {"used", part.usage.share},
+                              {"score", part.score},
+                              {"weight", part.weight},
+                              {"contribution", part.contribution()},
+                              {"basis", part.usage.basis}});
+    }
+    return json;
+}
+
 /// Builds the parts of a report.
 class JsonParts {
 public:
@@ -86,6 +101,8 @@ public:
         case Part::Tasks: return each(profile_.tasks, &JsonParts::task);
         case Part::Interrupts: return each(profile_.interrupts, &JsonParts::interrupt);
         case Part::System: return system();
+        case Part::Diagnosis: return each(matching_diagnoses(run_, options_), &JsonParts::diagnosis);
+        case Part::Grade: return grade_json(grade_of(run_, options_.weights, options_.budget));
         case Part::Assumptions: break;
         }
         return each(run_.assumptions, &JsonParts::assumption);
@@ -99,6 +116,15 @@ private:
             list.push_back((this->*describe)(item));
         }
         return list;
+    }
+
+    [[nodiscard]] Json diagnosis(const Diagnosis& diagnosis) const {
+        return {{"name", profile_.functions[diagnosis.evidence.function].name},
+                {"bottleneck", diagnosis.name()},
+                {"probability", diagnosis.probability},
+                {"cycles_at_stake", diagnosis.at_stake()},
+                {"evidence", diagnosis.finding()},
+                {"remedy", diagnosis.remedy()}};
     }
 
     [[nodiscard]] Json rows(const std::vector<Row>& all, Part part) const {
@@ -287,7 +313,7 @@ private:
 
 } // namespace
 
-std::string to_json(const Run& run, const ReportOptions& options, std::span<const BudgetVerdict> verdicts) {
+std::string to_json(const Run& run, const ReportOptions& options) {
     const JsonParts part(run, options);
     const TargetSummary& target = run.target;
     Json json;
@@ -310,17 +336,27 @@ std::string to_json(const Run& run, const ReportOptions& options, std::span<cons
     json["tasks"] = part(Part::Tasks);
     json["system"] = part(Part::System);
     json["assumptions"] = part(Part::Assumptions);
-    for (const BudgetVerdict& verdict : verdicts) {
+    for (const BudgetVerdict& verdict : options.budget) {
         json["budgets"].push_back(verdict_json(verdict));
     }
     json["instruction_costs"] = part(Part::Instructions);
     for (const auto& [asked, key] : {std::pair{Part::Calls, "call_paths"},
                                      {Part::Callers, "call_paths"},
                                      {Part::Source, "lines"},
-                                     {Part::Coverage, "coverage"}}) {
+                                     {Part::Coverage, "coverage"},
+                                     {Part::Diagnosis, "diagnoses"},
+                                     {Part::Grade, "grade"}}) {
         if (std::ranges::count(options.parts, asked) != 0) {
             json[key] = part(asked);
         }
+    }
+    return one_row_a_line(json);
+}
+
+std::string to_json(std::span<const GradedRun> ranking) {
+    Json json{{"format", json_format}, {"runs", Json::array()}};
+    for (const auto& [name, grade] : ranking) {
+        json["runs"].push_back(grade_json(grade, {{"name", name}}));
     }
     return one_row_a_line(json);
 }

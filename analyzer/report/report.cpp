@@ -25,6 +25,8 @@ Document sections_for(Part part, const Run& run, const ReportOptions& options) {
     case Part::Tasks: return {tasks_section(run, options)};
     case Part::Interrupts: return {interrupts_section(run, options)};
     case Part::System: return {system_section(run)};
+    case Part::Diagnosis: return {diagnosis_section(run, options)};
+    case Part::Grade: return {grade_section(grade_of(run, options.weights, options.budget))};
     case Part::Assumptions: break;
     }
     return {assumptions_section(run)};

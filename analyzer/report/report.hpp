@@ -1,6 +1,7 @@
 #pragma once
 
 #include "budget/verdict.hpp"
+#include "grade/grade.hpp"
 #include "report/table.hpp"
 #include "run.hpp"
 #include "views/measure.hpp"
@@ -24,12 +25,14 @@ enum class Part : std::uint8_t {
     Tasks,
     Interrupts,
     System,
+    Diagnosis,
+    Grade,
     Assumptions
 };
 
-inline constexpr std::array<std::string_view, 13> part_names{
-    "functions", "modules",  "ranges", "causes",     "instructions", "calls",      "callers",
-    "source",    "coverage", "tasks",  "interrupts", "system",       "assumptions"};
+inline constexpr std::array<std::string_view, 15> part_names{
+    "functions", "modules", "ranges",     "causes", "instructions", "calls", "callers",    "source",
+    "coverage",  "tasks",   "interrupts", "system", "diagnosis",    "grade", "assumptions"};
 
 /// Takes a list such as "modules,ranges". Throws InputError.
 std::vector<Part> parse_parts(std::string_view list);
@@ -45,6 +48,9 @@ struct ReportOptions {
     std::optional<std::size_t> rows = 20;
     /// Only rows whose name holds this text, in any case.
     std::string filter;
+    /// What the grade goes by.
+    Weights weights = default_weights();
+    std::vector<BudgetVerdict> budget;
 
     [[nodiscard]] bool matches(std::string_view name) const;
 };
@@ -55,7 +61,17 @@ std::vector<const Row*> ranked_rows(const std::vector<Row>& rows, const ReportOp
 /// For people.
 Document describe_run(const Run& run, const ReportOptions& options);
 /// Every figure, whatever the options say about rows; docs/command-line.md lists the keys.
-std::string to_json(const Run& run, const ReportOptions& options, std::span<const BudgetVerdict> verdicts = {});
+std::string to_json(const Run& run, const ReportOptions& options);
+Section grade_section(const Grade& grade);
+
+struct GradedRun {
+    std::string name;
+    Grade grade;
+};
+/// Both take the best first.
+Section ranking_section(std::span<const GradedRun> ranking);
+std::string to_json(std::span<const GradedRun> ranking);
+
 /// The JSON rows of the chosen parts as one table.
 std::string to_csv(const Run& run, const ReportOptions& options);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "diagnosis/diagnosis.hpp"
 #include "program/lookup.hpp"
 #include "report/report.hpp"
 #include "views/line_costs.hpp"
@@ -34,6 +35,10 @@ std::vector<LineCost> matching_lines(const Run& run, const ReportOptions& option
 Section tasks_section(const Run& run, const ReportOptions& options);
 Section interrupts_section(const Run& run, const ReportOptions& options);
 Section system_section(const Run& run);
+
+// verdict_sections.cpp
+Section diagnosis_section(const Run& run, const ReportOptions& options);
+std::vector<Diagnosis> matching_diagnoses(const Run& run, const ReportOptions& options);
 
 /// The function that holds the address, or `<unspecified>`.
 std::string_view owner_name(const Lookup& lookup, Address address);

@@ -48,6 +48,11 @@ struct CompareCommand {
     OutputOptions output;
 };
 
+struct GradeCommand {
+    std::vector<std::string> saved;
+    OutputOptions output;
+};
+
 struct ExportCommand {
     std::filesystem::path saved;
     analyzer::ExportFormat format{};
@@ -61,6 +66,7 @@ ExitStatus execute(const RunCommand& command);
 ExitStatus execute(const GdbServerCommand& command);
 ExitStatus execute(const ReportCommand& command);
 ExitStatus execute(const CompareCommand& command);
+ExitStatus execute(const GradeCommand& command);
 ExitStatus execute(const ExportCommand& command);
 ExitStatus execute(const TargetsCommand& command);
 

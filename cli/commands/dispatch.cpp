@@ -20,6 +20,11 @@ void add_table_options(CLI::App& app, OutputOptions& output) {
                [&](unsigned columns) { output.width = columns; });
 }
 
+void add_weights_option(CLI::App& app, OutputOptions& output) {
+    add_parsed(app, "--weights", "FILE", "Pairwise comparisons in TOML, for the grade",
+               [&](const std::string& file) { output.report.weights = read_weights(analyzer::Settings::load(file)); });
+}
+
 void add_output_options(CLI::App& app, OutputOptions& output) {
     analyzer::ReportOptions& report = output.report;
     app.option_defaults()->group("Report");
@@ -38,6 +43,7 @@ void add_output_options(CLI::App& app, OutputOptions& output) {
         ->excludes(inclusive);
     app.add_option("--filter", report.filter, "List only names that hold this text")->type_name("TEXT");
     add_table_options(app, output);
+    add_weights_option(app, output);
     CLI::Option* budget = add_path(app, "--budget", "Limits in TOML; a breach gives status 3", output.budget);
     add_path(app, "--junit", "Write the budget's results as JUnit XML", output.junit)->needs(budget);
 }
@@ -76,6 +82,14 @@ void describe(CLI::App& app, CompareCommand& command) {
     add_choice(app, "--format", command.output.format,
                {{"table", Format::Table}, {"json", Format::Json}, {"markdown", Format::Markdown}}, "Default: table");
     add_table_options(app, command.output);
+}
+
+void describe(CLI::App& app, GradeCommand& command) {
+    app.add_option("RUN.db", command.saved, "Saved runs")->required()->type_name("FILE");
+    add_weights_option(app, command.output);
+    add_path(app, "--budget", "Limits in TOML, which say what is available", command.output.budget);
+    add_choice(app, "--format", command.output.format,
+               {{"table", Format::Table}, {"json", Format::Json}, {"markdown", Format::Markdown}}, "Default: table");
 }
 
 void describe(CLI::App& app, ExportCommand& command) {
@@ -137,6 +151,7 @@ ExitStatus dispatch(int argc, const char* const* argv) {
     commands.add<ReportCommand>("report", "Report a saved run");
     commands.add<GdbServerCommand>("gdbserver", "Let GDB or an IDE drive the simulator, then report");
     commands.add<CompareCommand>("compare", "Say what got slower or faster between two saved runs");
+    commands.add<GradeCommand>("grade", "Grade a saved run, or rank several");
     commands.add<ExportCommand>("export", "Write a saved run for another tool");
     commands.add<TargetsCommand>("targets", "List the chips and cores");
     if (argc < 2) {

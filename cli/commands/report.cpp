@@ -30,12 +30,14 @@ void Reporter::check_names(const analyzer::Program& program) const {
 ExitStatus Reporter::report(const analyzer::Run& run, std::string_view failure) const {
     using Result = analyzer::BudgetVerdict::Result;
     const auto verdicts = budget_ ? budget_->check(run) : std::vector<analyzer::BudgetVerdict>{};
+    analyzer::ReportOptions wanted = options_.report;
+    wanted.budget = verdicts;
     if (options_.format == Format::Json) {
-        write_output(to_json(run, options_.report, verdicts));
+        write_output(to_json(run, wanted));
     } else if (options_.format == Format::Csv) {
-        write_output(to_csv(run, options_.report));
+        write_output(to_csv(run, wanted));
     } else {
-        analyzer::Document document = describe_run(run, options_.report);
+        analyzer::Document document = describe_run(run, wanted);
         document.push_back(budget_section(verdicts));
         print_document(document, options_);
     }
