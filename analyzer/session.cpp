@@ -26,10 +26,12 @@ std::filesystem::path anchored(const std::filesystem::path& path) {
 
 BoardOptions board_options(const SessionOptions& options, const Program& program) {
     std::vector<sim::Stub> stubs;
+    stubs.reserve(options.stubs.size());
     for (const StubOption& stub : options.stubs) {
         stubs.push_back({Lookup{program}.function(stub.function).entry, stub.result, stub.cycles});
     }
-    return {.target = lower_case(options.target).ends_with(".toml") ? anchored(options.target).string() : options.target,
+    return {.target =
+                lower_case(options.target).ends_with(".toml") ? anchored(options.target).string() : options.target,
             .clock = options.clock,
             .flash_wait = options.flash_wait,
             .engine = options.engine,

@@ -10,6 +10,7 @@
 #include "pages/memory_page.hpp"
 #include "pages/table_pages.hpp"
 #include "pages/timeline_page.hpp"
+#include "pages/verdict_pages.hpp"
 
 #include <QDockWidget>
 #include <QLayout>
@@ -33,6 +34,8 @@ Panels::Panels(Workspace& workspace) : rearranging_(new QAction("&Rearrange Pane
               {"Tasks", tasks_page(workspace)},
               {"Interrupts", interrupts_page(workspace)},
               {"Coverage", coverage_page(workspace)},
+              {"Diagnosis", diagnosis_page(workspace)},
+              {"Grade", grade_page(workspace)},
               {"Assumptions", assumptions_page(workspace)}},
         Group{{"Console", new ConsolePage(workspace)}, {"Command", new CommandPage(workspace)}},
         Group{{"Source", new CodePage(workspace)},

@@ -149,7 +149,7 @@ inline bool address_by_offset(Instruction& i, const Fields& f, std::uint32_t off
         i.imm += literal_base(i);
         return !i.writeback && !i.stores();
     }
-    return (!f.has('P') || f['P'] != 0 || i.writeback) && !(i.writeback && (i.n == i.d || i.n == i.a));
+    return i.writeback ? i.n != i.d && i.n != i.a : !f.has('P') || f['P'] != 0;
 }
 template <std::uint8_t Size> bool scaled(Instruction& i, const Fields& f) {
     i.size = Size;
@@ -163,7 +163,7 @@ inline bool single(Instruction& i, const Fields& f) {
     const bool word = f['s'] == 2;
     i.size = static_cast<std::uint8_t>(1U << f['s']);
     i.amount = static_cast<std::uint8_t>(f['h']);
-    return f['s'] != 3 && !(word && i.op == Op::LoadSigned) && (i.d != pc_reg || (word && i.op == Op::Load)) &&
+    return f['s'] != 3 && (!word || i.op != Op::LoadSigned) && (i.d != pc_reg || (word && i.op == Op::Load)) &&
            i.m != pc_reg && address_by_offset(i, f, i.imm);
 }
 inline bool literal(Instruction& i, const Fields& f) {

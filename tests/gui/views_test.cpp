@@ -115,5 +115,16 @@ TEST_F(WindowTest, InterruptsAndTasksAreListed) {
     EXPECT_THAT(column("assumptions", "Assumed"), testing::Contains(HasSubstr("16 MHz")));
 }
 
+TEST_F(WindowTest, DiagnosisAndGradeAreShown) {
+    open_and_run("patients");
+    show("Diagnosis");
+    // 2,000 returns of two cycles each.
+    EXPECT_THAT(row("diagnosis", "twice", {"Bottleneck", "At stake"}), ElementsAre("call overhead", "4,000"));
+    double_click("diagnosis", "twice");
+    EXPECT_THAT(label("code heading"), testing::StartsWith("twice"));
+    show("Grade");
+    EXPECT_THAT(column("grade", "Indicator"), testing::Contains(HasSubstr("headroom")));
+}
+
 } // namespace
 } // namespace everycycle::gui
