@@ -12,7 +12,6 @@
 #include "machine/error.hpp"
 #include "unmodelled/unmodelled_bus.hpp"
 
-#include <fmt/format.h>
 #include <utility>
 
 namespace everycycle::sim::cortex_m {
@@ -111,11 +110,6 @@ CortexM::CortexM(Machine& machine) : machine_(machine) {
     machine.add_device(Itm::range, std::make_unique<Itm>(machine));
     unmodelled_.attach(private_peripheral_bus);
     machine.bus().observe_writes(engine_.get());
-    for (const Stub& stub : machine.spec().stubs) {
-        machine.assume({.text = fmt::format("the function is a stub that returns {} after {} cycles",
-                                            static_cast<std::int32_t>(stub.result), stub.cost),
-                        .instruction = stub.entry});
-    }
 }
 
 void CortexM::reset() {

@@ -1,13 +1,20 @@
 #include "machine/machine.hpp"
 
 #include <algorithm>
+#include <fmt/format.h>
 #include <utility>
 
 namespace everycycle::sim {
 
 Machine::Machine(MachineSpec spec, const CoreFactory& make_core)
     : spec_(std::move(spec)), clock_(scheduler_, trace_, spec_.clock), bus_(arena_, spec_.memories),
-      core_(make_core(*this)) {}
+      core_(make_core(*this)) {
+    for (const Stub& stub : spec_.stubs) {
+        assume({.text = fmt::format("the function is a stub that returns {} after {} cycles",
+                                    static_cast<std::int32_t>(stub.result), stub.cost),
+                .instruction = stub.entry});
+    }
+}
 
 Device& Machine::add_device(AddressRange range, std::unique_ptr<Device> device) {
     bus_.attach(range, *device);

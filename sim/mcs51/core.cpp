@@ -264,16 +264,26 @@ private:
         }
     }
 
-    /// A stub returns its result where Keil's compiler expects one, and where SDCC does.
+    /// Callers may keep values in the registers where the other compiler returns its results. Both return a bit in C.
+    void set_result(std::uint32_t result) {
+        unsigned byte = 0;
+        for (const Cell cell : {dpl_cell, dph_cell, b_cell, acc_cell}) {
+            const auto value = static_cast<std::uint8_t>(result >> 8 * byte);
+            if (processor_.spec.compiler != Compiler::Keil) {
+                cpu_.cells[cell] = value;
+            }
+            if (processor_.spec.compiler != Compiler::Sdcc) {
+                cpu_.r(7 - byte) = value;
+            }
+            ++byte;
+        }
+        cpu_.set_psw((cpu_.psw() & ~psw::carry) | (result != 0 ? psw::carry : 0));
+    }
+
     void intercept() {
         const std::vector<Stub>& stubs = machine_.spec().stubs;
         if (const auto stub = std::ranges::find(stubs, pc(), &Stub::entry); stub != stubs.end()) {
-            unsigned byte = 0;
-            for (const Cell cell : {dpl_cell, dph_cell, b_cell, acc_cell}) {
-                cpu_.cells[cell] = cpu_.r(7 - byte) = stub->result >> 8 * byte;
-                ++byte;
-            }
-            cpu_.set_psw((cpu_.psw() & ~psw::carry) | (stub->result != 0 ? psw::carry : 0));
+            set_result(stub->result);
             processor_.code.add_cycles(pc(), Cause::Execution, stub->cost);
             scheduler_.advance(stub->cost);
         } else {

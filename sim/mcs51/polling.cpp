@@ -70,7 +70,7 @@ void Polling::before_read() {
     } else if (std::ranges::count(looks, site.reads) > 0) {
         value = value_that_ends(wait);
     }
-    if (value && *value != sfr->value && (as_before || grant(machine_, wait, *value))) {
+    if (value && *value != sfr->value && (as_before || grant(machine_, wait, *value, format_address))) {
         const auto changed = static_cast<std::uint8_t>(sfr->value ^ *value);
         site = {.value = *value, .reads = 1, .mask = changed, .bits = static_cast<std::uint8_t>(*value & changed)};
         processor_.chip.sfrs.set(*sfr, *value);
@@ -142,7 +142,7 @@ bool Polling::end_external_wait() {
         std::uint8_t& byte = processor_.cpu.xdata[read->offset];
         const Wait wait{read->instruction, xdata_address(read->offset), Width::Byte, byte};
         if (const std::optional<std::uint8_t> value = value_that_ends(wait)) {
-            byte = grant(machine_, wait, *value) ? *value : byte;
+            byte = grant(machine_, wait, *value, format_address) ? *value : byte;
             processor_.chip.sfrs.note_effect();
             return true;
         }
@@ -160,7 +160,7 @@ std::string Polling::awaited_input() const {
 
 Stop Polling::endless_wait() const {
     if (unmodelled_ && input_ == nullptr) {
-        return stall_of(*unmodelled_);
+        return stall_of(*unmodelled_, format_address);
     }
     return {.reason = StopReason::Halted,
             .address = processor_.pc(),

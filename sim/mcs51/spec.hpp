@@ -88,6 +88,9 @@ struct InterruptSpec {
     std::uint8_t page = 0;
 };
 
+/// Whose calling convention the firmware keeps.
+enum class Compiler : std::uint8_t { Unknown, Keil, Sdcc };
+
 /// One derivative of the 8051.
 struct Spec {
     Spec();
@@ -114,6 +117,8 @@ struct Spec {
     std::optional<Formula> constant_bank;
     /// For a board that switches banks itself: the routines in common code that do it, and the bank of each.
     std::map<std::uint16_t, unsigned> bank_switches;
+    /// Tells where a stub leaves its result.
+    Compiler compiler = Compiler::Unknown;
 
     std::optional<Sfr> page_register;
     /// While this holds, an interrupt selects its own SFR page, and RETI the former one.

@@ -17,21 +17,22 @@ std::string change_of(const Wait& wait, std::uint32_t value) {
     return fmt::format("bit {} {}", std::countr_zero(changed), (value & changed) != 0 ? "set" : "clear");
 }
 
-Stop stalled_on(const Wait& wait, std::string_view what, std::string_view value) {
+Stop stalled_on(const Wait& wait, AddressFormat spell, std::string_view what, std::string_view value) {
     const char* store = wait.width == Width::Word ? "_WDWORD" : wait.width == Width::Half ? "_WWORD" : "_WBYTE";
     return {.reason = StopReason::Stalled,
             .address = wait.instruction,
-            .message =
-                fmt::format("the firmware waits on the register at {0:#x}, which is not modelled, {1}. Supply it "
-                            "with -c 'BS {2:#x}, 1, \"{3}({0:#x}, {4})\"', or --stub the function",
-                            wait.address, what, wait.instruction, store, value)};
+            .message = fmt::format("the firmware waits on the register at {0}, which is not modelled, {1}. Supply it "
+                                   "with -c 'BS {2}, 1, \"{3}({0}, {4})\"', or --stub the function",
+                                   spell(wait.address), what, spell(wait.instruction), store, value)};
 }
 
 } // namespace
 
-bool grant(Machine& machine, const Wait& wait, std::uint32_t value) {
+std::string format_flat_address(Address address) { return fmt::format("{:#x}", address); }
+
+bool grant(Machine& machine, const Wait& wait, std::uint32_t value, AddressFormat spell) {
     if (machine.spec().unmodelled.strict) {
-        machine.stop(stalled_on(wait, fmt::format("for {}; --strict does not assume it", change_of(wait, value)),
+        machine.stop(stalled_on(wait, spell, fmt::format("for {}; --strict does not assume it", change_of(wait, value)),
                                 fmt::format("{:#x}", value)));
         return false;
     }
@@ -50,7 +51,9 @@ bool grant(Machine& machine, const Wait& wait, std::uint32_t value) {
     return true;
 }
 
-Stop stall_of(const Wait& wait) { return stalled_on(wait, "and no value was found that lets it go on", "VALUE"); }
+Stop stall_of(const Wait& wait, AddressFormat spell) {
+    return stalled_on(wait, spell, "and no value was found that lets it go on", "VALUE");
+}
 
 std::optional<std::uint8_t> nearest_byte(std::uint8_t value, const std::function<bool(std::uint8_t)>& ends_wait) {
     for (int distance = 1; distance <= 8; ++distance) {

@@ -16,12 +16,16 @@ struct Wait {
     bool once = false;
 };
 
+/// Writes an address as the core's users do, in a form that commands take.
+using AddressFormat = std::string (*)(Address);
+std::string format_flat_address(Address address);
+
 /// Lists as an assumption that the register comes to hold `value`, which the caller then stores in it. If the target
 /// is strict, it instead stops the machine as stalled and returns false.
-bool grant(Machine& machine, const Wait& wait, std::uint32_t value);
+bool grant(Machine& machine, const Wait& wait, std::uint32_t value, AddressFormat spell = format_flat_address);
 
 /// The stop of a wait that no value was found to end.
-Stop stall_of(const Wait& wait);
+Stop stall_of(const Wait& wait, AddressFormat spell = format_flat_address);
 
 /// For a register of one byte, where every value can be tried: of those that end the wait, the nearest to its own.
 std::optional<std::uint8_t> nearest_byte(std::uint8_t value, const std::function<bool(std::uint8_t)>& ends_wait);

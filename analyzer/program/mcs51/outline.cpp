@@ -45,6 +45,7 @@ public:
         for (int round = 0; outline_.has_unnamed_functions && round < max_rounds && add_unreached_entries(); ++round) {
             follow_entries();
         }
+        mark_entries();
         for (const auto& [last, block] : blocks_) {
             divide(*block);
         }
@@ -190,6 +191,18 @@ private:
         }
         // A routine with a label calls within itself only as a trick.
         return outline_.has_unnamed_functions && (unclaimed || (called && !labels_.contains(holder->span->first)));
+    }
+
+    /// SDCC keeps only the last mark of a line in a block, so a function on one line has none before its RET.
+    void mark_entries() {
+        for (const Label& label : outline_.labels) {
+            const Entry* entry = label.kind == Label::Kind::Procedure ? entry_over(label.address) : nullptr;
+            const auto first = first_lines_.lower_bound(label.address);
+            if (entry != nullptr && first != first_lines_.end() && entry->span->contains(first->first) &&
+                first_lines_.emplace(label.address, first->second).second) {
+                outline_.lines.push_back({label.address, first->second});
+            }
+        }
     }
 
     void divide(const Block& block) {

@@ -105,6 +105,7 @@ public:
         }
         std::ranges::sort(outline_.blocks, {}, &Outline::Block::range);
         join_start_up();
+        take_back_closing_lines();
     }
 
 private:
@@ -181,6 +182,39 @@ private:
         }
         // The linker lists the lines of one address in no order.
         std::ranges::stable_sort(outline_.lines, {}, [](const Outline::Line& line) { return line.source.line; });
+    }
+
+    /// A naked function has no RET to mark, so its end and its closing line lie on the entry of the next function.
+    /// That line has code only if it is the function's one line.
+    void take_back_closing_lines() {
+        std::multimap<Address, SourceLine> lines;
+        for (const Outline::Line& line : outline_.lines) {
+            lines.emplace(line.address, line.source);
+        }
+        std::map<Address, const Outline::Label*> functions;
+        for (const Outline::Label& label : outline_.labels) {
+            functions.emplace(label.address, &label);
+        }
+        const std::vector<std::string>& files = outline_.builder.program().files;
+        for (const auto& [entry, label] : functions) {
+            if (!label->last || *label->last == entry || !functions.contains(*label->last)) {
+                continue;
+            }
+            const std::string& own_file = outline_.units[label->unit].path;
+            const auto [first, end] = lines.equal_range(*label->last);
+            const auto closing =
+                std::find_if(first, end, [&](const auto& line) { return files[line.second.file] == own_file; });
+            if (closing != end) {
+                if (!lines.contains(entry)) {
+                    lines.emplace(entry, closing->second);
+                }
+                lines.erase(closing);
+            }
+        }
+        outline_.lines.clear();
+        for (const auto& [address, source] : lines) {
+            outline_.lines.push_back({address, source});
+        }
     }
 
     /// "CSEG 000000A0 00000E51 = 3665. bytes (REL,CON,CODE)". Gives the letter of the area's space.

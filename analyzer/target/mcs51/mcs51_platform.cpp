@@ -89,6 +89,15 @@ AddressRange external_devices(const Program& program) {
     return {mcs51::xdata_space.first + std::min(top, last_variable + room_for_variables), mcs51::xdata_space.last};
 }
 
+/// Of the two, only Keil's stores the high byte first. A bare image names no file and no symbol.
+mcs51::Compiler compiler_of(const Program& program) {
+    if (program.big_endian) {
+        return mcs51::Compiler::Keil;
+    }
+    const bool is_bare = program.files.empty() && program.symbols.empty() && program.register_names.empty();
+    return is_bare ? mcs51::Compiler::Unknown : mcs51::Compiler::Sdcc;
+}
+
 class Mcs51Platform final : public Platform {
 public:
     explicit Mcs51Platform(Program& program) : program_(program) {}
@@ -123,6 +132,7 @@ public:
         signs_among(target.settings.at("mcs51"), {});
         idioms_in(target.settings.at("mcs51"), {});
         spec_ = read_mcs51_derivative(target);
+        spec_.compiler = compiler_of(program_);
         add_named_ports();
         if (!spec_.code_bank) {
             find_bank_switching();

@@ -128,6 +128,23 @@ TEST(SdccFiles, NamesLinesAndLibrariesComeFromBesideTheImage) {
     EXPECT_FALSE(program.big_endian);
 }
 
+TEST(SdccFiles, AFunctionOnOneLineHasItFromEntryToEnd) {
+    const auto expect_line = [](const Program& program, const char* name, std::uint32_t line) {
+        const Function& function = function_called(program, name);
+        EXPECT_EQ(function.source.value_or(SourceLine{}).line, line) << name;
+        for (Address address = function.entry; address <= function.extents.back().last; ++address) {
+            EXPECT_EQ(program.line_at(address).value_or(SourceLine{}).line, line) << name;
+        }
+    };
+    const Program program = load_built("habits.ihx");
+    expect_line(program, "leaf", 5);
+    expect_line(program, "call_by_return", 8);
+    expect_line(program, "interrupted", 26);
+    expect_line(program, "on_one_line", 30);
+    expect_line(program, "on_one_line_too", 31);
+    expect_line(load_built("habits.omf"), "on_one_line_too", 31);
+}
+
 TEST(SdccFiles, EachFileAloneGivesTheSameExtents) {
     const Program both = load_built("thermostat.ihx");
     std::vector programs{load_built("thermostat.omf")};

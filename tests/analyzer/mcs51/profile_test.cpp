@@ -45,15 +45,31 @@ TEST(Mcs51Habits, ABoardSwitchesBanksByKeilsRoutines) {
     EXPECT_EQ(figures_of(profile, "far_one"), "1 5-5 33-33");
 }
 
+std::uint32_t register_of(Session& session, std::string_view name) {
+    const std::vector<sim::RegisterValue> registers = session.registers();
+    return std::ranges::find(registers, name, &sim::RegisterValue::name)->value;
+}
+
 TEST(Mcs51Session, AStubStandsInForItsFunction) {
     Session session{
         {.firmware = {built_file("habits.ihx")}, .stubs = {{"leaf", 0x1234, 10}}, .limit = Cycles{100'000}}};
     const Program& program = *session.program();
     session.go(std::ranges::find(program.functions, "uses_switch", &Function::name)->entry);
     EXPECT_EQ(figures_of(session.snapshot().profile, "leaf"), "1 12-12 12-12");
-    const std::vector<sim::RegisterValue> registers = session.registers();
-    EXPECT_EQ(std::ranges::find(registers, "DPTR", &sim::RegisterValue::name)->value, 0x1234);
-    EXPECT_EQ(std::ranges::find(registers, "R7", &sim::RegisterValue::name)->value, 0x34);
+    EXPECT_EQ(register_of(session, "DPTR"), 0x1234);
+    EXPECT_NE(register_of(session, "R7"), 0x34);
+    EXPECT_THAT(session.snapshot().assumptions,
+                testing::Contains(
+                    testing::Field(&Assumption::text, "the function is a stub that returns 4660 after 10 cycles")));
+}
+
+TEST(Mcs51Session, AStubInKeilsCodeReturnsInR4ToR7) {
+    TemporaryFolder folder;
+    Session session{{.firmware = {folder.write("demo", keil_omf51())}, .stubs = {{"scale", 0x1234, 10}}}};
+    session.go(std::ranges::find(session.program()->functions, "_poll", &Function::name)->entry);
+    EXPECT_EQ(register_of(session, "R6"), 0x12);
+    EXPECT_EQ(register_of(session, "R7"), 0x34);
+    EXPECT_NE(register_of(session, "DPTR"), 0x1234);
 }
 
 std::string target_for(std::vector<Symbol> sfrs, std::vector<std::uint8_t> code = {0x80, 0xFE}) {

@@ -25,6 +25,11 @@ void handler(void) __interrupt(TF0_VECTOR) __naked { __asm__("reti"); }
 /* 1 + 1 + 1 + 2 */
 void interrupted(void) __naked { __asm__("setb _TF0 \n nop \n nop \n ret"); }
 
+volatile unsigned char count;
+
+void on_one_line(void) { count += 3; }
+void on_one_line_too(void) { count += 5; }
+
 void finished(void) {
     for (;;) {
     }

@@ -179,7 +179,11 @@ TEST(Polling, StrictStallsInstead) {
     const Stop stop = rig.run();
     EXPECT_EQ(stop.reason, StopReason::Stalled);
     EXPECT_THAT(stop.message, testing::HasSubstr("bit 1 set"));
-    EXPECT_EQ((Rig{"wait: mov a,0xBC; sjmp wait"}.run().reason), StopReason::Stalled);
+    EXPECT_THAT(stop.message, testing::HasSubstr("register at D:0xE8"));
+    EXPECT_THAT(stop.message, testing::HasSubstr("BS C:0x0000, 1, \"_WBYTE(D:0xE8, 0x2)"));
+    const Stop endless = Rig{"wait: mov a,0xBC; sjmp wait"}.run();
+    EXPECT_EQ(endless.reason, StopReason::Stalled);
+    EXPECT_THAT(endless.message, testing::HasSubstr("register at D:0xBC"));
 }
 
 TEST(Samples, ComputeWhatTheyShould) {
