@@ -164,7 +164,7 @@ void CallStack::go_to(Cycles cycle, Address to, StackDepth depth, bool may_retur
         return;
     }
     if (const Match found = match(transfer, depth, may_return); found.fit == Fit::Exact || found.fit == Fit::Function) {
-        unwind(found.frame, cycle);
+        unwind_towards(*transfer.range_tally, found.frame, cycle);
     } else if (transfer.function != passes_.top().path->function) {
         drop_dead_frames(depth, cycle);
     }
@@ -175,7 +175,7 @@ void CallStack::return_to(Cycles cycle, Position position, Match match) {
     if (match.fit == Fit::Moved) {
         set_depth(position.sp, match.depth);
     }
-    unwind(match.frame, cycle);
+    unwind_towards(*transfer_to(position.pc).range_tally, match.frame, cycle);
     arrive(transfer_to(position.pc), depth_of(position.sp), cycle);
 }
 
@@ -211,10 +211,17 @@ CallStack::Match CallStack::match(const Transfer& transfer, StackDepth depth, bo
     return best;
 }
 
-void CallStack::unwind(std::size_t frame, Cycles cycle) {
-    while (passes_.frames().size() > frame) {
-        passes_.pop_any(cycle, weight_);
+void CallStack::unwind(std::size_t frame, Cycles cycle) { passes_.unwind(frame, cycle, weight_); }
+
+/// Returns whether this only folds tail calls within one range, as a loop does that crosses a function's symbol.
+bool CallStack::unwind_towards(const Tally& range, std::size_t frame, Cycles cycle) {
+    const auto is_tail = [](const Frame& each) { return each.has(Frame::Tail); };
+    if (&range == passes_.range() && std::ranges::all_of(passes_.frames().passes().subspan(frame), is_tail)) {
+        passes_.fold_within_range(frame, cycle, weight_);
+        return true;
     }
+    unwind(frame, cycle);
+    return false;
 }
 
 void CallStack::drop_dead_frames(StackDepth depth, Cycles cycle) {
@@ -248,8 +255,9 @@ void CallStack::arrive(Transfer& transfer, StackDepth depth, Cycles cycle) {
     const Frame& top = passes_.top();
     // With more on the stack, it may well return to somewhere else first.
     const Address link = depth == top.depth ? top.link : no_link;
-    passes_.push(transfer, link, depth, flags_for(transfer) | Frame::Tail | (top.flags & Frame::ReturnsElsewhere),
-                 cycle, weight);
+    const std::uint8_t flags = flags_for(transfer) | Frame::Tail | (top.flags & Frame::ReturnsElsewhere);
+    passes_.push(transfer, link, depth, flags | ((flags & Frame::OpensRange) == 0 ? Frame::SharesRange : 0), cycle,
+                 weight);
 }
 
 /// Folds a chain of tail calls that comes round to a function which is in it already.
@@ -263,8 +271,11 @@ bool CallStack::reenter(const Transfer& transfer, Cycles cycle) {
         const Frame& beneath = frames[index - 1];
         if (beneath.path->function == transfer.function) {
             const bool from_other_module = passes_.top().path->module_tally != beneath.path->module_tally;
-            unwind(index - 1, cycle);
+            const bool stays_in_range = unwind_towards(*transfer.range_tally, index - 1, cycle);
             if (transfer.to_entry && !beneath.has(Frame::Inner)) {
+                if (!stays_in_range) {
+                    passes_.close_range(cycle, weight_);
+                }
                 passes_.renew(from_other_module, cycle, weight_);
             }
             passes_.move_to(*transfer.range_tally, cycle, weight_);

@@ -85,6 +85,7 @@ private:
     Transfer& as_call(Transfer& transfer) const;
     bool follow_odd_return(const sim::TraceEvent& event, StackDepth depth);
     void unwind(std::size_t frame, Cycles cycle);
+    bool unwind_towards(const Tally& range, std::size_t frame, Cycles cycle);
     void drop_dead_frames(StackDepth depth, Cycles cycle);
     void drop_earlier_call(Address link, StackDepth depth, Cycles cycle);
     void arrive(Transfer& transfer, StackDepth depth, Cycles cycle);

@@ -38,6 +38,46 @@ void OpenPasses::close_range(Cycles cycle, Weight weight) {
     }
 }
 
+void OpenPasses::leave_range(Cycles cycle, Weight weight) {
+    Frame* holder = &top();
+    for (; holder->has(Frame::SharesRange); --holder) {
+        holder->flags &= ~Frame::SharesRange;
+    }
+    if (holder->has(Frame::OpensRange)) {
+        ranges_.close(running_moment(cycle), weight);
+        holder->flags &= ~Frame::OpensRange;
+    }
+}
+
+void OpenPasses::unwind(std::size_t frame, Cycles cycle, Weight weight) {
+    while (frames_.size() > frame) {
+        pop_any(cycle, weight);
+    }
+}
+
+void OpenPasses::fold_within_range(std::size_t frame, Cycles cycle, Weight weight) {
+    // If the chain has left the range and come back, the outermost pass is the one to go on.
+    std::size_t holder = frame;
+    std::size_t pass = ranges_.size();
+    for (std::size_t index = frames_.size(); index >= frame; --index) {
+        if (frames_[index].has(Frame::OpensRange) && ranges_[pass--].tally == range()) {
+            holder = index;
+        }
+    }
+    if (!frames_[frame].has(Frame::OpensRange) && ranges_[pass].tally == range()) {
+        holder = frame;
+    }
+    unwind(holder, cycle, weight);
+    if (holder > frame) {
+        const Pass kept = ranges_.lift(running_moment(cycle), weight);
+        top().flags &= ~Frame::OpensRange;
+        unwind(frame, cycle, weight);
+        leave_range(cycle, weight);
+        ranges_.put_back(kept, running_moment(cycle), weight);
+        top().flags |= Frame::OpensRange | Frame::Uneven;
+    }
+}
+
 void OpenPasses::push_inner(Address link, StackDepth depth, Cycles cycle) {
     Path* const path = top().path;
     Frame& frame = frames_.open(*path->function_tally, running_moment(cycle));
@@ -52,8 +92,7 @@ void OpenPasses::push_inner(Address link, StackDepth depth, Cycles cycle) {
 void OpenPasses::renew(bool from_other_module, Cycles cycle, Weight weight) {
     Path& path = *top().path;
     log_top(cycle);
-    close_range(cycle, weight);
-    if (!from_other_module && top().has(Frame::OpensModule)) {
+    if (top().has(Frame::OpensRange) || (!from_other_module && top().has(Frame::OpensModule))) {
         top().flags |= Frame::Uneven;
     }
     if (from_other_module) {
@@ -73,7 +112,7 @@ void OpenPasses::move_to(Tally& range, Cycles cycle, Weight weight) {
     if (ranges_.top().tally == &range) {
         return;
     }
-    close_range(cycle, weight);
+    leave_range(cycle, weight);
     if (ranges_.top().tally != &range) {
         ranges_.open(range, running_moment(cycle));
         top().flags |= Frame::OpensRange | Frame::Uneven;
@@ -173,6 +212,7 @@ void OpenPasses::redraw_ranges(Cycles cycle, std::optional<Address> pc, std::spa
         frame.flags = (frame.flags & ~Frame::OpensRange) | Frame::ReturnsElsewhere | Frame::Uneven |
                       (opens ? Frame::OpensRange : 0);
         if (opens) {
+            frame.flags &= ~Frame::SharesRange;
             ranges_.top().nested -= pass.lengths(now).inclusive;
             ranges_.open(*pass.tally, now) = pass;
         }

@@ -20,6 +20,8 @@ struct Frame : Pass {
         ReturnsElsewhere = 16,
         /// The passes that it holds are not all whole, or did not all begin with it.
         Uneven = 32,
+        /// A tail call that has not left the range in which it was made. Leaving ends the pass of the frame beneath.
+        SharesRange = 64,
     };
 
     std::uint8_t flags = 0;
@@ -109,8 +111,14 @@ public:
 
     /// As `pop`, for any frame. It keeps the log too.
     void pop_any(Cycles cycle, Weight weight);
+    /// Pops the frames above `frame`.
+    void unwind(std::size_t frame, Cycles cycle, Weight weight);
     void push_inner(Address link, StackDepth depth, Cycles cycle);
-    /// The top frame's function is entered anew, in place.
+    /// Ends the tail calls above `frame` while control stays in its range, whose pass goes on in that frame.
+    void fold_within_range(std::size_t frame, Cycles cycle, Weight weight);
+    /// Ends the pass of a range that the top frame holds, if any.
+    void close_range(Cycles cycle, Weight weight);
+    /// The top frame's function is entered anew, in place. Its range is left as it is.
     void renew(bool from_other_module, Cycles cycle, Weight weight);
     /// Control has moved within the top frame.
     void move_to(Tally& range, Cycles cycle, Weight weight);
@@ -136,7 +144,7 @@ public:
 private:
     [[nodiscard]] Moment running_moment(Cycles cycle) const { return {cycle, away_}; }
     void log_top(Cycles cycle) const;
-    void close_range(Cycles cycle, Weight weight);
+    void leave_range(Cycles cycle, Weight weight);
 
     PassStack<Frame> frames_;
     Cycles away_ = 0;

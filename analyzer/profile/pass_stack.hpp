@@ -111,6 +111,18 @@ public:
         pop(top_->nested, weight);
     }
 
+    /// Takes the top off, so that passes beneath it can end before `put_back` lets it go on.
+    Entry lift(Moment now, Weight weight) {
+        const Entry pass = *top_;
+        pass.tally->withdraw();
+        pop(pass.lengths(now).inclusive, weight);
+        return pass;
+    }
+    void put_back(const Entry& pass, Moment now, Weight weight) {
+        top_->nested -= within_top(pass.lengths(now).inclusive, weight);
+        open(*pass.tally, now) = pass;
+    }
+
     /// Calls `visit(pass, lengths)` for each, innermost first.
     template <typename Visit> void measure(Moment now, Visit visit) const {
         Cycles inner = 0;
@@ -141,10 +153,14 @@ public:
     }
 
 private:
+    /// A pass that outlives the loop holds all the repeats. One that is part of the loop is itself repeated.
+    [[nodiscard]] Cycles within_top(Cycles cycles, Weight weight) const {
+        return top_->start.cycle < weight.since ? cycles * weight.times : cycles;
+    }
+
     [[gnu::always_inline]] void pop(Cycles nested, Weight weight) {
         --top_;
-        // A pass that outlives the loop holds all the repeats. One that is part of the loop is itself repeated.
-        top_->nested += top_->start.cycle < weight.since ? nested * weight.times : nested;
+        top_->nested += within_top(nested, weight);
     }
 
     [[gnu::cold]] [[gnu::noinline]] void grow() {

@@ -6,6 +6,7 @@
 
 #include <random>
 #include <set>
+#include <utility>
 
 namespace everycycle::analyzer {
 namespace {
@@ -43,6 +44,8 @@ private:
         Address pc, link, entry_sp;
         bool tail;
         std::array<std::optional<Open>, 3> passes;
+        /// A tail call that has not yet left the range in which it was made.
+        bool shares_range = false;
     };
     using Thread = std::vector<Call>;
 
@@ -113,6 +116,7 @@ private:
         if (on.empty() || range_of(from) != range_of(call.pc) || function_of(from) == function) {
             open(call, Ranges, range_of(call.pc));
         }
+        call.shares_range = call.tail && !call.passes[Ranges];
         on.push_back(call);
     }
     void begin(Thread& on, unsigned function, Address sp) { push(on, {entry_of(function), 0, sp, false}); }
@@ -122,11 +126,24 @@ private:
         }
     }
 
+    static std::optional<unsigned> innermost_range(const Thread& calls) {
+        std::optional<unsigned> range;
+        for (const Call& each : calls) {
+            if (const std::optional<Open>& pass = each.passes[Ranges]) {
+                range = pass->row.second;
+            }
+        }
+        return range;
+    }
     void move_to(Address pc) {
         Thread& calls = thread();
-        if (range_of(pc) != range_of(calls.back().pc)) {
-            close(calls.back().passes[Ranges]);
-            if (calls.size() == 1 || range_of(calls[calls.size() - 2].pc) != range_of(pc)) {
+        if (range_of(pc) != innermost_range(calls)) {
+            auto holder = calls.rbegin();
+            while (std::exchange(holder->shares_range, false)) {
+                ++holder;
+            }
+            close(holder->passes[Ranges]);
+            if (range_of(pc) != innermost_range(calls)) {
                 open(calls.back(), Ranges, range_of(pc));
             }
         }

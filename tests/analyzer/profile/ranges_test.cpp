@@ -38,6 +38,56 @@ TEST(Ranges, OverSeveralFunctionsAreEnteredOnce) {
     EXPECT_EQ(run.range("both"), "1 self 7 7..7 inclusive 7 7..7");
 }
 
+TEST(Ranges, AndModulesAreEnteredOnceByALoopThatCrossesAFunctionSymbol) {
+    Traced run{"main top@lib bottom@lib"};
+    run.add_range(0, "main", "loop", "top", "bottom+255");
+    run.play("1 call top 992 main+4; 2 fall bottom 992; 6 jump top 992; 501 repeat 5 0 99 2; 502 fall bottom 992;"
+             "507 return main+4 992")
+        .stop(510);
+    EXPECT_EQ(run.range("loop"), "1 self 506 506..506 inclusive 506 506..506");
+    EXPECT_EQ(row_named(run.profile.modules, "lib").calls, 1U);
+    EXPECT_EQ(text_of(row_named(run.profile.modules, "lib").inclusive), "506 506..506");
+}
+
+TEST(Ranges, EndWhereControlLeavesThemAfterCrossingAFunctionSymbol) {
+    Traced run{"main top bottom"};
+    run.add_range(0, "main", "loop", "top", "bottom+3");
+    run.play("1 call top 992 main+4; 2 fall bottom 992; 6 jump top 992; 7 fall bottom 992; 9 fall bottom+4 992;"
+             "14 return main+4 992")
+        .stop(15);
+    EXPECT_EQ(run.range("loop"), "1 self 8 8..8 inclusive 8 8..8");
+}
+
+TEST(Ranges, AreEnteredOnceByALoopThatStartsAtItsTest) {
+    Traced run{"main f test"};
+    run.add_range(0, "main", "before", "f", "f+15");
+    run.add_range(0, "main", "loop", "f+16", "test+3");
+    run.play("1 call f 992 main+4; 4 jump test 992; 7 jump f+16 992; 9 fall test 992; 12 jump f+16 992;"
+             "14 fall test 992; 15 fall test+4 992; 18 return main+4 992")
+        .stop(20);
+    EXPECT_EQ(run.range("loop"), "1 self 11 11..11 inclusive 11 11..11");
+    EXPECT_EQ(run.range("before"), "1 self 3 3..3 inclusive 6 6..6");
+}
+
+TEST(Ranges, AreEnteredOnEachTripOfALoopThatLeavesThem) {
+    Traced run{"main top f"};
+    run.add_range(0, "main", "head", "top", "f+15");
+    run.add_range(0, "main", "rest", "f+16", "f+255");
+    run.play("1 call f 992 main+4; 3 fall f+16 992; 7 jump top 992; 8 fall f 992; 701 repeat 7 0 99 3;"
+             "703 fall f+16 992; 707 return main+4 992")
+        .stop(710);
+    EXPECT_EQ(run.range("head"), "101 self 302 2..3 inclusive 302 2..3");
+    EXPECT_EQ(run.range("rest"), "101 self 404 4..4 inclusive 504 4..5");
+}
+
+TEST(Ranges, OfOneFunctionInAChainOfTailCallsHaveItsFigures) {
+    Traced run{"main even odd"};
+    run.add_range(0, "main", "even", "even", "even+255");
+    run.play("1 call even 992 main+4; 3 jump odd 992; 6 jump even 992; 8 return main+4 992").stop(9);
+    EXPECT_EQ(run.range("even"), "2 self 4 2..2 inclusive 7 2..5");
+    EXPECT_EQ(run.range("even"), run.function("even"));
+}
+
 TEST(Ranges, CountFromWhenTheyAreDefinedAndLeaveOthersAlone) {
     Traced run{"main f g"};
     run.add_range(0, "main", "g", "g", "g+255");
