@@ -150,9 +150,17 @@ std::vector<Location> Simulation::call_stack(Address address) {
     constexpr std::size_t shown_limit = 256;
     std::vector<Caller> callers = profiler().callers(shown_limit);
     // A fault is shown where it happened, not in its handler.
-    if (const auto faulted = std::ranges::find_if(
-            callers, [&](const Caller& each) { return each.interrupted && each.address == address; });
-        address != core().pc() && faulted != callers.end()) {
+    auto faulted =
+        std::ranges::find_if(callers, [&](const Caller& each) { return each.interrupted && each.address == address; });
+    if (faulted == callers.end()) {
+        // A call through a bad pointer is blamed on the call, though the handler interrupted its target.
+        constexpr Address longest_call = 4;
+        faulted = std::ranges::adjacent_find(callers, [&](const Caller& target, const Caller& call) {
+            return target.interrupted && call.address > address && call.address <= address + longest_call;
+        });
+        faulted += faulted == callers.end() ? 0 : 1;
+    }
+    if (address != core().pc() && faulted != callers.end()) {
         callers.erase(callers.begin(), std::next(faulted));
     }
     std::vector<Location> stack{lookup_.locate(address)};

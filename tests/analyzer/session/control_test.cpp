@@ -107,5 +107,11 @@ TEST(Stubs, StandInForTheFunctionThatTheyName) {
     EXPECT_THROW(Session({.firmware = sample_image("unwinding"), .stubs = {{"mian"}}}), InputError);
 }
 
+TEST(Faults, ACallThroughANullPointerShowsItsCallerOnce) {
+    Loaded session("null_call");
+    EXPECT_EQ(session.go().reason, StopReason::Fault);
+    EXPECT_EQ(session.callers(), "notify main Reset_Handler");
+}
+
 } // namespace
 } // namespace everycycle::analyzer

@@ -1,6 +1,7 @@
 everycycle_firmware(call_shapes CPU cortex-m0 BARE SOURCES call_shapes.S)
 everycycle_firmware(unwinding CPU cortex-m0 SOURCES unwinding.c)
 everycycle_firmware(throwing CPU cortex-m3 SOURCES throwing.cpp FLAGS -O1)
+everycycle_firmware(null_call CPU cortex-m3 SOURCES null_call.c)
 
 get_property(firmware DIRECTORY PROPERTY BUILDSYSTEM_TARGETS)
 add_dependencies(test_analyzer_session ${firmware} samples)
