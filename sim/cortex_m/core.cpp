@@ -208,8 +208,10 @@ void CortexM::doze(Cycles limit) {
     if (!std::exchange(dozing_, true)) {
         record(TraceKind::Sleep);
         set_deep_sleep((state_.scr & State::sleepdeep) != 0);
-    } else if (!halts_.stop_if_stuck(true)) {
+    } else if (machine_.stopping() || halts_.may_be_roused()) {
         scheduler_.advance(std::min(limit, scheduler_.next_event()) - scheduler_.now());
+    } else if (waits_.end_endless_sleep()) {
+        wake();
     }
 }
 

@@ -38,7 +38,7 @@ std::vector<unsigned> HaltWatch::awaited_interrupts() const {
     return lines;
 }
 
-bool HaltWatch::stop_if_stuck(bool waiting) {
+bool HaltWatch::stop_if_stuck(bool waiting, std::string_view remark) {
     const bool asleep = state_.sleep != Sleep::Awake;
     if (!asleep && faults_.give_up()) {
         return true;
@@ -68,6 +68,7 @@ bool HaltWatch::stop_if_stuck(bool waiting) {
     } else {
         reason.message += fmt::format(", and nothing will raise IRQ {}", fmt::join(awaited, " or "));
     }
+    reason.message += remark;
     stop(std::move(reason));
     return true;
 }

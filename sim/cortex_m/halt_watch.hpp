@@ -18,8 +18,8 @@ public:
     /// True if an interrupt that rouses the core can still come, or a device has something to finish.
     [[nodiscard]] bool may_be_roused() const;
     /// For a core that sleeps or loops, with nothing but an interrupt to get it further. Stops the machine if none
-    /// can come. `waiting` is false for a loop that even an interrupt would not end.
-    bool stop_if_stuck(bool waiting);
+    /// can come. `waiting` is false for a loop that even an interrupt would not end. `remark` ends the message.
+    bool stop_if_stuck(bool waiting, std::string_view remark = {});
     /// Stops the machine. Within the handler of a fault, the fault is the reason.
     void stop(Stop reason);
 

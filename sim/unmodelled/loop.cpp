@@ -18,11 +18,21 @@ bool Loop::may_be_waiting(const Rehearsal& next_pass) const {
     if (pass_.end != Rehearsal::End::Back || next_pass.end != Rehearsal::End::Back) {
         return false;
     }
-    // One that feeds a watchdog or repeats a command does just the same each time. Any other may count a timeout,
-    // but walks through no buffer.
-    return pass_.has({Rehearsal::Kind::DeviceWrite})
-               ? pass_.steps == next_pass.steps
-               : std::ranges::equal(pass_.steps, next_pass.steps, {}, &Step::accessed, &Step::accessed);
+    // It may count, but walks through no buffer.
+    return std::ranges::equal(pass_.steps, next_pass.steps, {}, &Step::accessed, &Step::accessed);
+}
+
+bool Loop::may_be_working(const Rehearsal& next_pass) const {
+    return pass_.has({Rehearsal::Kind::DeviceWrite}) && pass_.steps != next_pass.steps;
+}
+
+bool Loop::is_ended_only_by(const Rehearsal& trial) const {
+    const bool returns = trial.returns > pass_.returns && trial.end != Rehearsal::End::Failure;
+    const std::set<Address> turning = turning_branches(trial);
+    return (returns || trial.end == Rehearsal::End::Away) && !turning.empty() &&
+           std::ranges::all_of(pass_.steps, [&](const Rehearsal::Step& step) {
+               return step.kind != Rehearsal::Kind::ConditionalBranch || turning.contains(step.instruction);
+           });
 }
 
 bool Loop::is_ended_by(const Rehearsal& trial) const {
@@ -51,6 +61,14 @@ std::vector<std::size_t> Loop::turns(const Rehearsal& trial) const {
     return found;
 }
 
+std::set<Address> Loop::turning_branches(const Rehearsal& trial) const {
+    std::set<Address> turning;
+    for (const std::size_t turn : turns(trial)) {
+        turning.insert(trial.steps[turn].instruction);
+    }
+    return turning;
+}
+
 bool Loop::is_new(const Rehearsal& trial, std::initializer_list<Rehearsal::Kind> kinds) const {
     return std::ranges::any_of(trial.steps, [&](const Rehearsal::Step& step) {
         return std::ranges::count(kinds, step.kind) != 0 && !instructions_.contains(step.instruction);
@@ -67,10 +85,7 @@ bool Loop::looks_elsewhere() const { return pass_.has({Rehearsal::Kind::Variable
 /// A main loop also tests other things, and goes on doing so whatever this register holds.
 bool Loop::is_main_loop(const Rehearsal& trial) const {
     const Loop other(trial);
-    std::set<Address> turning;
-    for (const std::size_t turn : turns(trial)) {
-        turning.insert(trial.steps[turn].instruction);
-    }
+    const std::set<Address> turning = turning_branches(trial);
     bool has_other_test = false;
     for (const Rehearsal::Step& step : pass_.steps) {
         if (step.kind == Rehearsal::Kind::ConditionalBranch) {

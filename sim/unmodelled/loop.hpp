@@ -13,9 +13,14 @@ public:
 
     /// False for a loop that works its way through something, and only checks the register as it goes.
     [[nodiscard]] bool may_be_waiting(const Rehearsal& next_pass) const;
+    /// It writes to a device, and its passes differ, as those of a loop at work do.
+    [[nodiscard]] bool may_be_working(const Rehearsal& next_pass) const;
     /// It is short, and has no delay and no write to a device.
     [[nodiscard]] bool does_nothing_else() const;
     [[nodiscard]] bool is_ended_by(const Rehearsal& trial) const;
+    /// The loop tests nothing but the register, and the trial leaves it for good or returns from its function. Such a
+    /// loop is a wait, whatever it does meanwhile.
+    [[nodiscard]] bool is_ended_only_by(const Rehearsal& trial) const;
 
     /// The steps of a trial that branch as this pass does not.
     [[nodiscard]] std::vector<std::size_t> turns(const Rehearsal& trial) const;
@@ -26,6 +31,7 @@ private:
     using Edge = std::pair<Address, Address>;
     static Edge edge_at(const Rehearsal& rehearsal, std::size_t index);
 
+    [[nodiscard]] std::set<Address> turning_branches(const Rehearsal& trial) const;
     [[nodiscard]] bool looks_elsewhere() const;
     [[nodiscard]] bool is_main_loop(const Rehearsal& trial) const;
 

@@ -133,10 +133,18 @@ bool Remedy::fits(const Wait& wait, const Rehearse& rehearse) const {
 std::optional<Remedy> find_remedy(const Wait& wait, bool spinning, const Rehearse& rehearse) {
     const Rehearsal pass = rehearse({wait.value, horizon});
     const Loop loop(pass);
-    if (pass.end != End::Back || (loop.does_nothing_else() && !spinning) ||
-        !loop.may_be_waiting(rehearse({wait.value, horizon, true}))) {
+    const bool idle = loop.does_nothing_else() && !spinning;
+    if (pass.end != End::Back || (idle && !pass.has({Kind::Sleep}))) {
         return std::nullopt;
     }
+    const Rehearsal next_pass = rehearse({wait.value, horizon, true});
+    if (!loop.may_be_waiting(next_pass)) {
+        return std::nullopt;
+    }
+    // Main loops sleep and work too, so it takes more to call such a loop a wait.
+    const auto ends_wait = [&loop, doubtful = idle || loop.may_be_working(next_pass)](const Rehearsal& trial) {
+        return (!doubtful && loop.is_ended_by(trial)) || loop.is_ended_only_by(trial);
+    };
     const std::size_t reaction = std::clamp(pass.steps.size() + 1, least_reaction, most_reaction);
 
     std::optional<Remedy> best;
@@ -155,7 +163,7 @@ std::optional<Remedy> find_remedy(const Wait& wait, bool spinning, const Rehears
                 continue;
             }
             const Rehearsal trial = rehearse({candidate.value, horizon});
-            if (!loop.is_ended_by(trial)) {
+            if (!ends_wait(trial)) {
                 if (trial.end == End::Back) {
                     starts.push_back(candidate.value);
                 }
@@ -163,13 +171,29 @@ std::optional<Remedy> find_remedy(const Wait& wait, bool spinning, const Rehears
             }
             // A loop that looks at one bit after another is a search: a value for this pass is none for the next.
             const Rank rank = rank_of(trial, turns.front());
-            if ((!best || rank > best_rank) && loop.is_ended_by(rehearse({candidate.value, horizon, true}))) {
+            if ((!best || rank > best_rank) && ends_wait(rehearse({candidate.value, horizon, true}))) {
                 best = remedy_of(wait, candidate, trial, *way);
                 best_rank = rank;
             }
         }
     }
     return best;
+}
+
+bool steers_a_loop(const Wait& read, const Rehearse& rehearse) {
+    if (rehearse({read.value, horizon}).end != End::Back) {
+        return false;
+    }
+    const Rehearsal opening = rehearse({read.value, least_reaction});
+    for (unsigned bit = 0; bit < 8 * static_cast<unsigned>(read.width); ++bit) {
+        const Rehearsal trial = rehearse({read.value ^ 1U << bit, least_reaction});
+        // A conditional instruction changes what is done, though not the path.
+        if (!same_path(opening, trial) ||
+            !std::ranges::equal(opening.steps, trial.steps, {}, &Rehearsal::Step::kind, &Rehearsal::Step::kind)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 std::optional<std::uint32_t> find_passing_value(const Wait& check, const Rehearse& rehearse) {

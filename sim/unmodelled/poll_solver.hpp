@@ -27,6 +27,9 @@ struct Remedy {
 /// been round a tight loop already: until then, this read may be a test for errors within another's wait.
 std::optional<Remedy> find_remedy(const Wait& wait, bool spinning, const Rehearse& rehearse);
 
+/// True if the read is in a loop that would take another path with another value.
+bool steers_a_loop(const Wait& read, const Rehearse& rehearse);
+
 /// For a register that firmware checks once, such as an oscillator's ready flag: if its value leads straight to an
 /// error handler, the nearest one that does not.
 std::optional<std::uint32_t> find_passing_value(const Wait& check, const Rehearse& rehearse);

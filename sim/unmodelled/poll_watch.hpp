@@ -17,10 +17,14 @@ public:
     /// register is to take first, if any.
     std::optional<std::uint32_t> before_read(const Wait& wait, std::uint64_t writes, const Rehearse& rehearse);
 
+    /// The same for a core that nothing will wake, and whose loop would next read the register.
+    std::optional<std::uint32_t> in_endless_sleep(const Wait& wait, const Rehearse& rehearse);
+
     /// Forgets which checks have been made, since the registers start afresh.
     void reset() {
         sites_.clear();
         checked_.clear();
+        doubted_.clear();
     }
     /// Has each register looked into again when it is next read, however often that has been in vain.
     void look_again() { ++look_; }
@@ -40,6 +44,9 @@ private:
         std::uint64_t reads = 0;
         /// The latest reads that gave `value` in quick succession, with no write between.
         std::uint64_t streak = 0;
+        /// The reads that have given `value` since it last changed or was supplied, and when the first was.
+        std::uint64_t unchanged_reads = 0;
+        Cycles unchanged_since = 0;
         Patience tight;
         Patience loose;
         std::uint64_t look = 0;
@@ -50,10 +57,13 @@ private:
 
     std::optional<std::uint32_t> supply(const Wait& wait, std::optional<std::uint32_t> value);
     std::optional<std::uint32_t> search(Site& site, const Wait& wait, const Rehearse& rehearse);
+    void list_if_in_vain(Site& site, const Wait& wait, const Rehearse& rehearse);
 
     Machine& machine_;
     std::unordered_map<std::uint64_t, Site> sites_;
     std::unordered_set<Address> checked_;
+    std::unordered_set<Address> doubted_;
+    std::vector<Remedy> waking_remedies_;
     std::uint64_t look_ = 0;
     std::uint64_t supplied_ = 0;
 };

@@ -23,6 +23,7 @@ struct Rehearsal {
         VariableRead,
         DeviceRead,
         DeviceWrite,
+        Sleep,
     };
     struct Step {
         Address instruction = 0;
@@ -45,7 +46,7 @@ struct Rehearsal {
         Failure,
     };
 
-    /// The first is the read.
+    /// The first is the read or, for a core that sleeps, what follows the sleep.
     std::vector<Step> steps;
     End end = End::Away;
     /// How many of the calls that were open at the read it has returned from.

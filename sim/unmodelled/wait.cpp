@@ -17,13 +17,17 @@ std::string change_of(const Wait& wait, std::uint32_t value) {
     return fmt::format("bit {} {}", std::countr_zero(changed), (value & changed) != 0 ? "set" : "clear");
 }
 
-Stop stalled_on(const Wait& wait, AddressFormat spell, std::string_view what, std::string_view value) {
+std::string option_that_supplies(const Wait& wait, AddressFormat spell, std::string_view value) {
     const char* store = wait.width == Width::Word ? "_WDWORD" : wait.width == Width::Half ? "_WWORD" : "_WBYTE";
+    return fmt::format("-c 'BS {}, 1, \"{}({}, {})\"'", spell(wait.instruction), store, spell(wait.address), value);
+}
+
+Stop stalled_on(const Wait& wait, AddressFormat spell, std::string_view what, std::string_view value) {
     return {.reason = StopReason::Stalled,
             .address = wait.instruction,
-            .message = fmt::format("the firmware waits on the register at {0}, which is not modelled, {1}. Supply it "
-                                   "with -c 'BS {2}, 1, \"{3}({0}, {4})\"', or --stub the function",
-                                   spell(wait.address), what, spell(wait.instruction), store, value)};
+            .message = fmt::format("the firmware waits on the register at {}, which is not modelled, {}. Supply it "
+                                   "with {}, or --stub the function",
+                                   spell(wait.address), what, option_that_supplies(wait, spell, value))};
 }
 
 } // namespace
@@ -53,6 +57,12 @@ bool grant(Machine& machine, const Wait& wait, std::uint32_t value, AddressForma
 
 Stop stall_of(const Wait& wait, AddressFormat spell) {
     return stalled_on(wait, spell, "and no value was found that lets it go on", "VALUE");
+}
+
+std::string doubt_about(const Wait& wait) {
+    return fmt::format("a loop keeps testing the register at {:#x}, which is not modelled and was left at {:#x}. If it "
+                       "waits for another value, supply that with {}",
+                       wait.address, wait.value, option_that_supplies(wait, format_flat_address, "VALUE"));
 }
 
 std::optional<std::uint8_t> nearest_byte(std::uint8_t value, const std::function<bool(std::uint8_t)>& ends_wait) {

@@ -27,6 +27,9 @@ bool grant(Machine& machine, const Wait& wait, std::uint32_t value, AddressForma
 /// The stop of a wait that no value was found to end.
 Stop stall_of(const Wait& wait, AddressFormat spell = format_flat_address);
 
+/// For a loop that tests the register but may be no wait: a sentence that names it, and one on how to supply it.
+std::string doubt_about(const Wait& wait);
+
 /// For a register of one byte, where every value can be tried: of those that end the wait, the nearest to its own.
 std::optional<std::uint8_t> nearest_byte(std::uint8_t value, const std::function<bool(std::uint8_t)>& ends_wait);
 

@@ -81,7 +81,7 @@ bool Understudy::is_back() const {
         return false;
     }
     const Instruction& read = stage_.ledger.fetch(regs_.r[pc_reg], regs_.it);
-    return !polled_ || transfer_address(read, regs_) == transfer_address(read, start);
+    return !polled_ || !read.transfers() || transfer_address(read, regs_) == transfer_address(read, start);
 }
 
 std::optional<Rehearsal::Step> Understudy::execute(const Instruction& instruction) {
@@ -126,6 +126,8 @@ std::optional<Address> Understudy::perform(const Instruction& instruction, Rehea
             return std::nullopt;
         }
         step.kind = access_;
+    } else if (op == Op::Wfi || op == Op::Wfe) {
+        step.kind = Rehearsal::Kind::Sleep;
     } else if (op == Op::Cps) {
         state_.change_masks(instruction.imm);
     } else if (op == Op::Msr) {

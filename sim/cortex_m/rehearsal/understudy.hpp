@@ -22,7 +22,7 @@ public:
         const UnmodelledBus& unmodelled;
         std::span<const Stub> stubs;
     };
-    /// Starts at the core's next instruction. `polled` is the register that this instruction waits on, if any.
+    /// Starts at the core's next instruction. `polled` is the register that its loop waits on, if any.
     explicit Understudy(const Stage& stage, std::optional<Wait> polled = std::nullopt);
 
     void set_polled_value(std::uint32_t value) { store(polled_->address, polled_->width, value); }

@@ -9,14 +9,8 @@ WaitWatch::WaitWatch(Machine& machine, const State& state, Ledger& ledger, const
     : machine_(machine), unmodelled_(unmodelled), halts_(halts),
       stage_{state, ledger, port, unmodelled, machine.spec().stubs} {}
 
-void WaitWatch::before_load(Address address, Width width) {
-    const auto bit = stage_.port.bit_at(address, width);
-    address = bit ? bit->unit : address;
-    if (!unmodelled_.answers(address)) {
-        return;
-    }
-    const Wait wait{stage_.state.regs.r[pc_reg], address, width, unmodelled_.peek(address, width)};
-    const Rehearse rehearse = [this, &wait](const Trial& trial) {
+Rehearse WaitWatch::rehearser(const Wait& wait) const {
+    return [this, &wait](const Trial& trial) {
         Understudy understudy(stage_, wait);
         if (trial.next_pass && understudy.run(trial.most_steps).end != Rehearsal::End::Back) {
             return Rehearsal{};
@@ -24,13 +18,41 @@ void WaitWatch::before_load(Address address, Width width) {
         understudy.set_polled_value(trial.value);
         return understudy.run(trial.most_steps);
     };
-    if (const auto value = polls_.before_read(wait, unmodelled_.writes(), rehearse)) {
+}
+
+void WaitWatch::before_load(Address address, Width width) {
+    const auto bit = stage_.port.bit_at(address, width);
+    address = bit ? bit->unit : address;
+    if (!unmodelled_.answers(address)) {
+        return;
+    }
+    const Wait wait{stage_.state.regs.r[pc_reg], address, width, unmodelled_.peek(address, width)};
+    if (const auto value = polls_.before_read(wait, unmodelled_.writes(), rehearser(wait))) {
         unmodelled_.write(address, width, *value);
     }
 }
 
+bool WaitWatch::end_endless_sleep() {
+    Understudy understudy(stage_);
+    const Rehearsal pass = understudy.run(longest_pass);
+    const bool loops = pass.end == Rehearsal::End::Back && pass.has({Rehearsal::Kind::Sleep}) &&
+                       (stage_.state.scr & State::sleeponexit) == 0;
+    std::string remark;
+    if (auto wait = understudy.unmodelled_read(); wait && loops) {
+        wait->value = unmodelled_.peek(wait->address, wait->width);
+        if (const auto value = polls_.in_endless_sleep(*wait, rehearser(*wait))) {
+            unmodelled_.write(wait->address, wait->width, *value);
+            return true;
+        }
+        if (steers_a_loop(*wait, rehearser(*wait))) {
+            remark = "; " + doubt_about(*wait);
+        }
+    }
+    halts_.stop_if_stuck(true, remark);
+    return false;
+}
+
 void WaitWatch::review() {
-    constexpr std::size_t longest_pass = 200;
     // The intervals grow, so reviews cost next to nothing, and a stuck loop adds at most a sixteenth to a run.
     next_review_ = machine_.now() + std::max(shortest_interval, machine_.now() / 16);
 

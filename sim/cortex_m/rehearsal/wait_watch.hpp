@@ -17,13 +17,19 @@ public:
     /// Before the instruction at the PC loads from a device.
     void before_load(Address address, Width width);
 
+    /// For a core that sleeps with nothing to wake it. True if it is to wake, since the register that its loop waits on
+    /// has been given a value. Otherwise the machine is stopped.
+    bool end_endless_sleep();
+
     /// From time to time, the core is checked for a loop that changes nothing.
     [[nodiscard]] Cycles next_review() const { return next_review_; }
     void review();
 
 private:
     static constexpr Cycles shortest_interval = 4096;
+    static constexpr std::size_t longest_pass = 200;
 
+    [[nodiscard]] Rehearse rehearser(const Wait& wait) const;
     void review_poll(const Wait& wait, bool reads_variables);
 
     Machine& machine_;

@@ -116,6 +116,47 @@ TEST_P(Unmodelled, LoopsThatAreNoWaitsGetNothing) {
     EXPECT_THAT(rig.machine.assumptions(), IsEmpty());
 }
 
+TEST_P(Unmodelled, ALoopThatTestsOnlyTheRegisterIsAWaitWhateverItDoesMeanwhile) {
+    for (const std::string wait : {"while (!(SR & 4)) { CR = 0xAAAA; ++flag; }", "while (!get_flag(4)) CR ^= 1;",
+                                   "while (!(SR & 4)) asm(\"wfe\");",
+                                   "start_ticks(); WORD(0xE000E014) = 15999; while (!(SR & 4)) asm(\"wfi\");"}) {
+        SCOPED_TRACE(wait);
+        const Rig::Source source = driver(wait + "return SR;", "-O0");
+        MachineSpec machine = spec();
+        Rig rig(machine, source);
+        EXPECT_EQ(rig.run().exit_code, 4);
+        EXPECT_EQ(rig.machine.assumptions().size(), 1);
+
+        machine.unmodelled.strict = true;
+        const Stop stop = Rig(machine, source).run();
+        EXPECT_EQ(stop.reason, StopReason::Stalled);
+        EXPECT_THAT(stop.message, ::testing::AllOf(HasSubstr("0x40001000"), HasSubstr("bit 2 set")));
+    }
+}
+
+TEST_P(Unmodelled, AMainLoopGetsNothingButTheRegisterThatItTestsIsNamed) {
+    for (const std::string pass :
+         {"if (SR & 1) DR = 1; CR ^= 1;", "if (SR & 1) fail(); CR ^= 1;", "if (SR & 1) DR = 1; asm(\"wfi\");",
+          "if (flag || SR & 1) return 1; asm(\"wfi\");"}) {
+        SCOPED_TRACE(pass);
+        MachineSpec machine = spec();
+        machine.clock = {100'000};
+        Rig rig(machine, driver("start_ticks(); WORD(0xE000E014) = 1999; for (;;) {" + pass + "}"));
+        EXPECT_EQ(rig.run(50'000).reason, StopReason::Limit);
+        EXPECT_EQ(rig.word(0x4000'1000), 0);
+        ASSERT_EQ(rig.machine.assumptions().size(), 1);
+        EXPECT_THAT(rig.machine.assumptions()[0].text, HasSubstr("_WDWORD(0x40001000, VALUE)"));
+    }
+}
+
+TEST_P(Unmodelled, AMainLoopThatNothingWakesHaltsAndNamesTheRegister) {
+    Rig rig(spec(), driver("for (;;) { if (SR & 1) DR = 1; asm(\"wfi\"); }"));
+    const Stop stop = rig.run();
+    EXPECT_EQ(stop.reason, StopReason::Halted);
+    EXPECT_THAT(stop.message, HasSubstr("0x40001000"));
+    EXPECT_THAT(rig.machine.assumptions(), IsEmpty());
+}
+
 TEST_P(Unmodelled, ACheckThatWouldEndInAnErrorHandlerPasses) {
     Rig rig(spec(),
             driver("if (!get_flag(4)) fail(); if ((DR & 0x30) != 0x20) fail(); if (CR) return 1; return SR + DR;"));
