@@ -46,9 +46,9 @@ public:
     [[nodiscard]] const analyzer::Program& program() const { return *session_.program(); }
 
     [[nodiscard]] bool missed_until(const Stop& stop) const {
-        return until_ && stop.reason != StopReason::Interrupted &&
-               !(stop.address == *until_ &&
-                 (stop.reason == StopReason::Until || stop.reason == StopReason::Breakpoint));
+        const bool reached = until_ && stop.address == *until_ &&
+                             (stop.reason == StopReason::Until || stop.reason == StopReason::Breakpoint);
+        return until_ && stop.reason != StopReason::Interrupted && !reached;
     }
 
     std::optional<std::string> error;
