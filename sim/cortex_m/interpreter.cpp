@@ -11,9 +11,6 @@ namespace everycycle::sim::cortex_m {
 
 namespace {
 
-/// The default memory map forbids execution from its peripheral, device and system regions.
-constexpr bool is_execute_never(Address address) { return address >= 0xA000'0000 || address >> 29 == 2; }
-
 /// What TT reports with no MPU region matching: readable and writable.
 constexpr std::uint32_t test_target_response = 3U << 18;
 

@@ -11,9 +11,6 @@ namespace {
 constexpr std::size_t most_sites = std::size_t{1} << 20;
 constexpr std::uint32_t bx_lr = 0x4770;
 
-/// The peripheral, device and system regions of the default memory map never execute.
-bool executable(Address address) { return address < 0x40000000 || (address >= 0x60000000 && address < 0xA0000000); }
-
 std::uint16_t halfword_at(const Memory& memory, Address address) {
     std::uint16_t halfword = 0;
     std::memcpy(&halfword, memory.at(address), sizeof halfword);
@@ -76,7 +73,7 @@ Ledger::Site& Ledger::add_site(Address address) {
     }
     Site& site = sites_.emplace_back();
     site.cost.address = address;
-    site.memory = executable(address) ? machine_.bus().memory_at(address) : nullptr;
+    site.memory = is_execute_never(address) ? nullptr : machine_.bus().memory_at(address);
     decode_into(site, address, {});
     return site;
 }

@@ -23,6 +23,9 @@ struct Outcome {
     std::uint32_t rm = 0;
 };
 
+/// The default memory map forbids execution from its peripheral, device and system regions.
+constexpr bool is_execute_never(Address address) { return address >= 0xA000'0000 || address >> 29 == 2; }
+
 /// The event that an instruction writes to the trace, if any.
 std::optional<TraceKind> trace_kind(Flow flow, bool taken, bool changes_cell);
 /// The cause that `Timing::operand_cycles` is booked to.

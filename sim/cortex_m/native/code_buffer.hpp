@@ -21,7 +21,7 @@ public:
     /// Starts a piece of code, which will lie at `size()`.
     asmjit::x86::Assembler& begin();
     void end();
-    /// Drops the piece that was begun last, and all code from `size` on.
+    /// Drops all code from `size` on.
     void truncate(std::uint32_t size) { size_ = size; }
 
     /// The offset of the next byte that the assembler will write.
