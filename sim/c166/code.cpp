@@ -197,27 +197,14 @@ Counters Code::counters_of(const Slot& slot, const SlotCounts& counts) const {
 void Code::settle_counts() {
     for (Slot* slot : decoded_) {
         if (const SlotCounts counts = std::exchange(slot->counts, {}); counts.executions != 0) {
-            InstructionCost& cost = settled_[slot->address];
-            cost.executions += counts.executions;
-            cost.taken += counts.taken;
-            cost.cycles.add(counters_of(*slot, counts).cycles);
+            settled_.add(slot->address, counters_of(*slot, counts));
         }
     }
 }
 
-std::vector<InstructionCost> Code::costs() {
+SettledCosts& Code::costs() {
     settle_counts();
-    std::vector<InstructionCost> costs;
-    costs.reserve(settled_.size());
-    for (const auto& [address, cost] : settled_) {
-        costs.emplace_back(cost).address = address;
-    }
-    return costs;
-}
-
-void Code::clear_costs() {
-    settle_counts();
-    settled_.clear();
+    return settled_;
 }
 
 /// The word of a far call that the trace leaves out counts as its target's.

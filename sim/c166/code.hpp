@@ -3,6 +3,7 @@
 #include "c166/cpu.hpp"
 #include "c166/spec.hpp"
 #include "machine/machine.hpp"
+#include "machine/settled_costs.hpp"
 
 #include <unordered_map>
 #include <unordered_set>
@@ -35,9 +36,9 @@ public:
 
     /// What some executions of a slot come to.
     [[nodiscard]] Counters counters_of(const Slot& slot, const SlotCounts& counts) const;
-    void add_cycles(Address address, Cause cause, Cycles cycles) { settled_[address].cycles[cause] += cycles; }
-    [[nodiscard]] std::vector<InstructionCost> costs();
-    void clear_costs();
+    void add_cycles(Address address, Cause cause, Cycles cycles) { settled_.add(address, cause, cycles); }
+    /// Up to date.
+    SettledCosts& costs();
     [[nodiscard]] int stack_growth(Address address) const;
 
 private:
@@ -65,7 +66,7 @@ private:
     /// The target of an indirect branch that has not run yet.
     Slot nowhere_{.address = ~Address{0}};
     bool stale_ = false;
-    std::map<Address, InstructionCost> settled_;
+    SettledCosts settled_;
     /// Of the calls that push two words.
     std::unordered_set<Address> far_targets_;
 };

@@ -87,8 +87,8 @@ public:
     bool poke(Address address, std::span<const std::uint8_t> bytes) override { return processor_.poke(address, bytes); }
     void load(Address address, std::span<const std::uint8_t> bytes) override { processor_.map.load(address, bytes); }
 
-    [[nodiscard]] std::vector<InstructionCost> costs() override { return processor_.code.costs(); }
-    void clear_costs() override { processor_.code.clear_costs(); }
+    [[nodiscard]] std::vector<InstructionCost> costs() override { return processor_.code.costs().list(); }
+    void clear_costs() override { processor_.code.costs().clear(); }
     [[nodiscard]] Counters counters() override { return processor_.counters; }
     [[nodiscard]] int stack_growth(Address address) const override { return processor_.code.stack_growth(address); }
 

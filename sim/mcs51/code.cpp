@@ -171,32 +171,19 @@ void Code::settle_counts() {
         if (slot->executions != 0) {
             Counters counted;
             count(counted, *slot, std::exchange(slot->executions, 0), std::exchange(slot->taken, 0));
-            InstructionCost& cost = settled_[slot->address];
-            cost.executions += counted.instructions;
-            cost.taken += counted.branches;
-            cost.cycles.add(counted.cycles);
+            settled_.add(slot->address, counted);
         }
     }
 }
 
 void Code::add_cycles(Address address, Cause cause, Cycles cycles) {
-    settled_[address].cycles[cause] += cycles;
+    settled_.add(address, cause, cycles);
     counters.cycles[cause] += cycles;
 }
 
-std::vector<InstructionCost> Code::costs() {
+SettledCosts& Code::costs() {
     settle_counts();
-    std::vector<InstructionCost> costs;
-    costs.reserve(settled_.size());
-    for (const auto& [address, cost] : settled_) {
-        costs.emplace_back(cost).address = address;
-    }
-    return costs;
-}
-
-void Code::clear_costs() {
-    settle_counts();
-    settled_.clear();
+    return settled_;
 }
 
 } // namespace everycycle::sim::mcs51

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "machine/machine.hpp"
+#include "machine/settled_costs.hpp"
 #include "mcs51/code_memory.hpp"
 #include "mcs51/direct_space.hpp"
 
@@ -36,8 +37,8 @@ public:
     }
     /// For cycles that no slot knows of.
     void add_cycles(Address address, Cause cause, Cycles cycles);
-    [[nodiscard]] std::vector<InstructionCost> costs();
-    void clear_costs();
+    /// Up to date.
+    SettledCosts& costs();
 
     /// Whoever executes instructions adds them while the machine is counting.
     Counters counters;
@@ -58,7 +59,7 @@ private:
     const DirectSpace& direct_;
     CodeMemory& memory_;
     std::vector<Slot*> decoded_;
-    std::map<Address, InstructionCost> settled_;
+    SettledCosts settled_;
     bool uses_xdata_page_ = false;
     std::uint8_t movx_stretch_ = 0;
     std::uint8_t fetch_wait_ = 0;

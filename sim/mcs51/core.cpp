@@ -92,8 +92,8 @@ public:
         return processor_.poke(address, bytes);
     }
 
-    [[nodiscard]] std::vector<InstructionCost> costs() override { return code_.costs(); }
-    void clear_costs() override { code_.clear_costs(); }
+    [[nodiscard]] std::vector<InstructionCost> costs() override { return code_.costs().list(); }
+    void clear_costs() override { code_.costs().clear(); }
 
     [[nodiscard]] Counters counters() override { return code_.counters; }
 
