@@ -101,6 +101,7 @@ public:
 
     /// Each runs the target, within the session's limit. `until` stops before the instruction executes. A finished
     /// step ends as `until` too. Once the firmware has exited or faulted they repeat that stop, until `reset`.
+    /// They throw InputError while a response of the workload is neither a function, a region nor a probe.
     Stop go(std::optional<Address> until = std::nullopt);
     Stop step_into(StepSize size);
     Stop step_over(StepSize size);

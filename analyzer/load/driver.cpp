@@ -35,6 +35,11 @@ void check_stimulus(const Stimulus& stimulus) {
     }
 }
 
+InputError blamed_on(const Workload& workload, const Stimulus& stimulus, const InputError& error) {
+    return InputError(
+        printable(fmt::format("{}:{}: {}: {}", workload.file, stimulus.line, stimulus.name, error.what())));
+}
+
 } // namespace
 
 /// Makes the requests of one stimulus.
@@ -158,13 +163,26 @@ LoadDriver::LoadDriver(Workload workload, Board& board, const Program& program, 
                 });
             }
         } catch (const InputError& error) {
-            throw InputError(
-                printable(fmt::format("{}:{}: {}: {}", workload_.file, stimulus.line, stimulus.name, error.what())));
+            throw blamed_on(workload_, stimulus, error);
         }
     }
 }
 
 LoadDriver::~LoadDriver() = default;
+
+void LoadDriver::check_names(const std::function<void(const std::string&)>& check) const {
+    for (const Stimulus& stimulus : workload_.stimuli) {
+        try {
+            for (const std::string* name : {&stimulus.response, &stimulus.drop}) {
+                if (!name->empty()) {
+                    check(*name);
+                }
+            }
+        } catch (const InputError& error) {
+            throw blamed_on(workload_, stimulus, error);
+        }
+    }
+}
 
 void LoadDriver::restart() {
     for (const auto& [name, responder] : responders_) {

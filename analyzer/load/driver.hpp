@@ -19,7 +19,7 @@ struct Program;
 /// Its members need a profiler that has caught up.
 class LoadDriver {
 public:
-    /// Has the listener told of each pass of a function or region. Throws InputError.
+    /// Has the listener told of each pass of a function or region, which a probe may make later. Throws InputError.
     using WatchPasses = std::function<void(const std::string& name, std::function<void(CycleSpan)> listener)>;
 
     /// Throws InputError, with the line of the stimulus.
@@ -30,6 +30,8 @@ public:
     LoadDriver& operator=(const LoadDriver&) = delete;
 
     [[nodiscard]] const Workload& workload() const { return workload_; }
+    /// Gives it the name of each `response` and `drop`, and adds the line of the stimulus to its InputError.
+    void check_names(const std::function<void(const std::string&)>& check) const;
     /// After a reset from outside: the times count from now.
     void restart();
     void reset_figures();

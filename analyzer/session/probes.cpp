@@ -131,6 +131,9 @@ void Probes::insert(const Probe& probe, Reader reader) {
     Entry& entry = entries_.emplace_back(Entry{probe, std::move(reader), ++last_watch_});
     if (probe.kind == Probe::Kind::Span) {
         entry.id = simulation_.marks().add_span(probe.name, probe.address, probe.end);
+        for (auto [each, last] = awaited_.equal_range(probe.name); each != last; ++each) {
+            simulation_.marks().listen(++last_watch_, entry.id, each->second);
+        }
     } else if (reads_value(probe)) {
         simulation_.marks().calls().tabulate(entry.id, probe.address,
                                              {probe.name, probe.expression, probe.kind == Probe::Kind::Return});
@@ -177,6 +180,12 @@ Probes::Watch Probes::watch_region(std::string_view name, Listener listener) {
 void Probes::unwatch(Watch watch) {
     simulation_.marks().remove_watch(watch);
     marks_changed_ = true;
+}
+
+bool Probes::lacks_span(const std::string& name) const {
+    const auto is_that = [&](const Probe& probe) { return probe.kind == Probe::Kind::Span && probe.name == name; };
+    return awaited_.contains(name) && std::ranges::none_of(entries_, is_that, &Entry::probe) &&
+           std::ranges::none_of(std::span{changes_}.subspan(played_), is_that, &ProbeChange::probe);
 }
 
 void Probes::index_callbacks() {

@@ -47,6 +47,10 @@ public:
     Watch watch_function(Address entry, Listener listener);
     Watch watch_region(std::string_view name, Listener listener);
     void unwatch(Watch watch);
+    /// Watches each span that gets this name from now on.
+    void await_span(std::string name, Listener listener) { awaited_.emplace(std::move(name), std::move(listener)); }
+    /// There is no span of a name that is awaited, and no earlier change is to come that would add one.
+    [[nodiscard]] bool lacks_span(const std::string& name) const;
 
     /// Brings the machine's marks up to date. Any number of changes costs the engine one fresh start.
     void apply();
@@ -83,6 +87,7 @@ private:
     std::function<Reader(const Probe&)> reader_source_;
     /// By the addresses at which they need the machine's state. Those that read a value come first.
     std::multimap<Address, Entry*> callbacks_;
+    std::multimap<std::string, Listener> awaited_;
     std::vector<ProbeChange> changes_;
     std::size_t played_ = 0;
     Watch last_watch_ = 0;

@@ -42,15 +42,28 @@ void Simulation::watch_passes(const std::string& name, std::function<void(CycleS
     } else if (marks().find_region(name)) {
         probes_.watch_region(name, std::move(listener));
     } else {
+        probes_.await_span(name, std::move(listener));
+    }
+}
+
+void Simulation::check_workload() {
+    load_->check_names([this](const std::string& name) {
+        if (!probes_.lacks_span(name)) {
+            return;
+        }
         std::vector<std::string_view> names = marks().region_names();
         for (const Function& function : program_->functions) {
             names.emplace_back(function.name);
         }
         const auto is_inlined = std::ranges::count(program_->inlined_functions, name, &InlinedFunction::name) != 0;
-        throw InputError(is_inlined
-                             ? fmt::format("'{}' was inlined, so it has no passes; mark it as a region", name)
-                             : fmt::format("no function or region is named '{}'{}", name, did_you_mean(name, names)));
-    }
+        if (is_inlined) {
+            throw InputError(fmt::format("'{}' was inlined, so it has no passes; mark it as a region", name));
+        }
+        const std::string near = did_you_mean(name, names);
+        throw InputError(
+            fmt::format("no function or region is named '{}'{}", name,
+                        near.empty() ? "; a PROBE of that name must be set before the target runs" : near));
+    });
 }
 
 void Simulation::catch_up() {

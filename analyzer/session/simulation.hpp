@@ -48,6 +48,9 @@ public:
     /// Serves the timeline and the journal. Returns whether the latter had input.
     bool keep_up();
 
+    /// Throws InputError while the workload names a function or region that is not there.
+    void check_workload();
+
     /// The firmware has `ended` if it can never go on.
     [[nodiscard]] Profile profile(bool ended);
     [[nodiscard]] Timeline timeline();

@@ -24,6 +24,11 @@ Simulation& Session::State::at_rest() {
     return *simulation;
 }
 
+Runner& Session::State::ready_runner() {
+    simulation->check_workload();
+    return *runner;
+}
+
 bool Session::State::is_fresh() const { return simulation->machine().now() == 0 && !runner->is_running(); }
 
 void Session::State::rebuild(Program program, Recipe recipe, bool keeps_addresses) {

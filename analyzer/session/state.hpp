@@ -12,6 +12,8 @@ struct Session::State {
 
     /// Throws InputError in the midst of an instruction.
     Simulation& at_rest();
+    /// Throws InputError if the workload's answers could not be measured.
+    Runner& ready_runner();
     /// Whether the simulation can be replaced without losing anything.
     [[nodiscard]] bool is_fresh() const;
     /// Builds the board anew, and gives it what the old one was given. Throws InputError, and then changes nothing.

@@ -38,6 +38,21 @@ TEST(Workload, IsSweptToTheHighestLoad) {
     EXPECT_THAT(everycycle(command).err, HasSubstr("--workload is required"));
     command.insert(command.end(), {"--workload", periodic_workload(scratch, "2ms")});
     EXPECT_NEAR(everycycle(command).json()["highest_rate"].get<double>(), 1985, 20);
+
+    command.insert(command.end(), {"-c", "BS main; G"});
+    EXPECT_NEAR(everycycle(command).json()["highest_rate"].get<double>(), 1985, 20);
+    command.insert(command.end(), {"-c", "BS serve, 20"});
+    EXPECT_THAT(everycycle(command).err, HasSubstr("cut short. Stopped at a breakpoint in serve"));
+}
+
+TEST(Workload, IsSweptWithAProbeForItsResponse) {
+    const Scratch scratch;
+    const std::string load =
+        scratch.write("load.toml", "[stimulus.tick]\ninterrupt = 0\nresponse = 'reply'\nevery = '2ms'");
+    const Outcome swept = everycycle({"sweep", sample("request_server.elf"), "--for", "200ms", "--format", "json",
+                                      "--workload", load, "-c", "PROBE IRQ0_Handler, serve, \"reply\""});
+    // One request in 500 µs and a little more, as each finds the one before no longer pending.
+    EXPECT_NEAR(swept.json()["highest_rate"].get<double>(), 1990, 30);
 }
 
 } // namespace

@@ -125,7 +125,7 @@ TEST(Stimuli, StartAgainAfterAResetAndCountAfreshWithTheFigures) {
 
 TEST(Stimuli, NameTheLineOfWhatTheFirmwareOrTargetLacks) {
     const auto refusal = [](const std::string& keys) {
-        return test::refusal([&] { const Wired session{wired_with("\n[stimulus.a]\nat = '1ms'\n" + keys)}; });
+        return test::refusal([&] { Wired{wired_with("\n[stimulus.a]\nat = '1ms'\n" + keys)}.go(); });
     };
     EXPECT_THAT(refusal("uart = 'UART9'\nsend = 'a'"),
                 HasSubstr("load.toml:2: a: this target has no UART 'UART9', but"));
