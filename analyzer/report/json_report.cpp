@@ -7,6 +7,7 @@
 #include "report/sections.hpp"
 #include "report/text.hpp"
 #include "views/call_graph.hpp"
+#include "views/interrupt_rate.hpp"
 
 #include <fmt/format.h>
 
@@ -221,12 +222,12 @@ private:
 
     [[nodiscard]] Json interrupt(const Interrupt& interrupt) const {
         const Figures& period = interrupt.period;
-        const double seconds = profile_.seconds.count();
+        const std::optional<double> rate = rate_of(profile_, interrupt);
         return {{"name", interrupt.name},
                 {"source", interrupt.source},
                 {"number", interrupt.number},
                 {"count", interrupt.count},
-                {"rate", seconds > 0 ? static_cast<double>(interrupt.count) / seconds : 0},
+                {"rate", rate ? Json(*rate) : Json()},
                 {"share", share(interrupt.duration.total)},
                 {"duration", figures_json(interrupt.duration)},
                 {"latency", spread_json(interrupt.latency)},

@@ -1,6 +1,7 @@
 #include "report/cells.hpp"
 #include "report/outcome.hpp"
 #include "report/sections.hpp"
+#include "views/interrupt_rate.hpp"
 
 #include <fmt/format.h>
 
@@ -32,10 +33,7 @@ Cell spread_cell(const Figures& figures) {
     return {fmt::format("{}/{}/{}", min_cell(figures).text, avg_cell(figures).text, most.text), most.value};
 }
 
-Cell rate_cell(std::uint64_t count, Seconds time) {
-    const double rate = time.count() > 0 ? static_cast<double>(count) / time.count() : 0;
-    return {format_short(rate) + "/s", rate};
-}
+Cell rate_cell(std::optional<double> rate) { return rate ? Cell{format_short(*rate) + "/s", *rate} : no_cell(); }
 
 } // namespace
 
@@ -73,7 +71,7 @@ Section interrupts_section(const Run& run, const ReportOptions& options) {
         section.rows.push_back({{interrupt->name},
                                 {interrupt->source},
                                 short_cell(interrupt->count),
-                                rate_cell(interrupt->count, run.profile.seconds),
+                                rate_cell(rate_of(run.profile, *interrupt)),
                                 share_cell(interrupt->duration.total, run.profile.cycles),
                                 spread_cell(interrupt->duration),
                                 spread_cell(interrupt->latency),

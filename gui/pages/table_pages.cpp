@@ -5,6 +5,7 @@
 #include "program/text.hpp"
 #include "report/outcome.hpp"
 #include "report/units.hpp"
+#include "views/interrupt_rate.hpp"
 #include "views/line_costs.hpp"
 #include "widgets/text.hpp"
 
@@ -79,9 +80,10 @@ TableContent interrupts_content(const Workspace& workspace) {
         return amount_column(title, help, workspace.unit(),
                              [=](Item item) { return statistic(interrupt(item).*of, which); });
     };
-    const auto rate = [=](Item item) {
-        return profile->seconds.count() > 0 ? static_cast<double>(interrupt(item).count) / profile->seconds.count()
-                                            : 0.0;
+    const auto rate = [=](Item item) { return analyzer::rate_of(*profile, interrupt(item)); };
+    const auto rate_text = [=](Item item) {
+        const std::optional<double> known = rate(item);
+        return known ? qt(analyzer::format_short(*known) + "/s") : QString();
     };
     const auto jitter = [=](Item item) {
         const analyzer::Figures& period = interrupt(item).period;
@@ -93,8 +95,7 @@ TableContent interrupts_content(const Workspace& workspace) {
         share_column("CPU", "Without the interrupts nested in it", profile->cycles, profile->cycles,
                      [=](Item item) { return interrupt(item).duration.total; }),
         count_column("Count", "Entries", [=](Item item) { return interrupt(item).count; }),
-        {"Rate", "Entries in a second", 10, [=](Item item) { return qt(analyzer::format_short(rate(item)) + "/s"); },
-         rate},
+        {"Rate", "Entries in a second", 10, rate_text, [=](Item item) { return rate(item).value_or(-1); }},
         figure("Avg", "Its mean duration", &analyzer::Interrupt::duration, Statistic::Average),
         figure("Max", "Its longest duration", &analyzer::Interrupt::duration, Statistic::Max),
         amount_column("Jitter", "The longest period less the shortest", workspace.unit(), jitter),

@@ -1,6 +1,9 @@
 #include "analyzer/load/driven.hpp"
 #include "analyzer/session/wired.hpp"
+#include "command/interpreter.hpp"
 #include "load/responder.hpp"
+#include "session/probes.hpp"
+#include "views/interrupt_rate.hpp"
 
 namespace everycycle::analyzer {
 namespace {
@@ -88,6 +91,42 @@ TEST(Stimuli, AreAnsweredByARegion) {
     EXPECT_EQ(figures.answered + figures.unpaired_passes, notch.elapsed.passes);
     EXPECT_NEAR(figures.busy.count() * static_cast<double>(session.clock().value), notch.elapsed.average(),
                 static_cast<double>(notch.elapsed.max - notch.elapsed.min) + 1);
+}
+
+/// By the comments of counted.S, the first call of `spin` lasts from cycle 7 to 24, and `work` returns at 435.
+TEST(Stimuli, AreAnsweredAndDroppedByProbes) {
+    const Workload workload = workload_of(
+        "[stimulus.a]\nvariable = 'counter'\nadd = 1\nat = ['1us', '5us']\nresponse = 'reply'\ndrop = 'refusal'");
+    Session session{{.firmware = {test::sample("counted.elf")}, .clock = Hertz{1'000'000}, .workload = workload}};
+    Interpreter interpreter(session, [](std::string_view) {});
+    const auto perform = [&](const char* commands) { interpreter.execute(std::string(commands)); };
+    EXPECT_THAT(test::refusal([&] { perform(R"(PROBE work, spin, "reply"; G)"); }),
+                HasSubstr("load.toml:1: a: no function or region is named 'refusal'; a PROBE of that name"));
+    perform(R"(PROBE KILL 0; PROBE work, 0x0C, "reply"; PROBE 0x16, 0x1A, "refusal"; G)");
+    const analyzer::Run run = session.snapshot();
+    EXPECT_EQ(run.profile.load.at(0).answered, 1);
+    EXPECT_EQ(run.profile.load.at(0).lost, 1);
+    EXPECT_EQ(run.profile.load.at(0).max, 434us);
+
+    Session again{run};
+    EXPECT_TRUE(load_after_run(again) == run.profile.load);
+}
+
+TEST(Stimuli, KeepTheirRateWhenRecordingIsOnJustAsTheyCome) {
+    const auto rate_with_windows_of = [](Cycles length) {
+        Session session{server_options(workload_of("[stimulus.a]\ninterrupt = 0\nrate = '1kHz'"), 1s)};
+        for (Cycles start = 15'000; start < 500'000; start += 160'000) {
+            session.probes().record(false);
+            session.go_to_cycle(start);
+            session.probes().record(true);
+            session.go_to_cycle(start + length);
+        }
+        const Profile profile = session.snapshot().profile;
+        return rate_of(profile, profile.interrupts.at(0));
+    };
+    // A period is 16,000 cycles, so these hold two entries, and then one.
+    EXPECT_NEAR(rate_with_windows_of(18'000).value_or(0), 1000, 0.5);
+    EXPECT_EQ(rate_with_windows_of(2'000), std::nullopt);
 }
 
 TEST(Stimuli, KeepTheirTimesWhenTheClockChanges) {
