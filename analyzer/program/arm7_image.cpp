@@ -145,6 +145,12 @@ bool has_arm7_vectors(const Program& program, Address address) {
                                 count_first_words(program, address, is_vector) >= arm7_vectors / 2);
 }
 
+std::optional<Address> arm7_vector_target(const Program& program, Address vector) {
+    const sim::arm7::Instruction jump = arm_instruction_at(program, vector);
+    return is_vector(jump) && (jump.is_literal_load() || jump.is_direct_branch()) ? target_of(program, jump)
+                                                                                  : std::nullopt;
+}
+
 bool recognise_arm7_image(Program& program) {
     Segment& first = program.segments.front();
     if (first.address % 4 != 0 || !is_unconditional(arm_instruction_at(program, first.address)) ||

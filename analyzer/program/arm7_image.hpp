@@ -6,6 +6,8 @@ namespace everycycle::analyzer {
 
 /// An ARM7's vectors are branches: B, or a load of the PC.
 bool has_arm7_vectors(const Program& program, Address address);
+/// Where the vector at an address leads. Empty unless the image tells.
+std::optional<Address> arm7_vector_target(const Program& program, Address vector);
 
 /// For an image that says nothing of itself. If it starts with ARM code, sets the architecture and, as the
 /// vector table, that start. A floating image is moved to where its reset vector points.

@@ -31,12 +31,13 @@ std::vector<InterruptName> reported_names(Board& board) {
 
 std::vector<InterruptName> handler_names(Board& board, const Program& program) {
     std::vector<InterruptName> names;
-    const sim::Core& core = board.machine().core();
-    const Address table = board.machine().spec().cortex_m.vector_table;
-    for (unsigned number = 0; number < exception_count && program.architecture == Architecture::CortexM; ++number) {
-        const Address entry = program.word_at(table + 4 * number).value_or(0) & ~1U;
+    for (unsigned number = 0; number < exception_count; ++number) {
+        if (!board.machine().core().is_pending(number)) {
+            continue;
+        }
+        const Address entry = board.handler_of(number).value_or(~Address{0});
         const auto function = std::ranges::lower_bound(program.functions, entry, {}, &Function::entry);
-        if (core.is_pending(number) && function != program.functions.end() && function->entry == entry) {
+        if (function != program.functions.end() && function->entry == entry) {
             names.push_back({function->name, number});
             if (const std::size_t suffix = function->name.rfind("_IRQHandler"); suffix != std::string::npos) {
                 names.push_back({function->name.substr(0, suffix), number});
@@ -80,6 +81,11 @@ unsigned find_interrupt(Board& board, const Program& program, std::string_view n
     }
     if (number && program.architecture != Architecture::CortexM && board.machine().core().is_pending(*number)) {
         return *number;
+    }
+    if (std::ranges::count(program.functions, name, &Function::name) != 0) {
+        throw InputError(fmt::format("the image's vectors do not show which interrupt '{}' handles; give the "
+                                     "interrupt's number, or its source in the report",
+                                     name));
     }
     std::vector<std::string_view> candidates;
     for (const auto* group : {&reported, &handlers}) {

@@ -174,6 +174,8 @@ std::string Board::exception_name(unsigned number) const {
     return name.empty() ? state_->machine->core().exception_name(number) : name;
 }
 
+std::optional<Address> Board::handler_of(unsigned number) const { return state_->platform->handler_of(number); }
+
 std::string Board::input_hint() const { return state_->platform->input_hint(); }
 
 std::vector<TargetListing> list_targets() {

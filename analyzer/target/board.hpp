@@ -29,6 +29,8 @@ public:
     [[nodiscard]] std::string register_name(Address address) const;
     /// The maker's name for a `TraceEvent::number`, such as "TIM2", or else the architecture's.
     [[nodiscard]] std::string exception_name(unsigned number) const;
+    /// Where the image's vector for that number leads. Empty if there is none, or only the running firmware can tell.
+    [[nodiscard]] std::optional<Address> handler_of(unsigned number) const;
     /// Empty, or a sentence that says what input the firmware has been waiting for. It belongs in the message of a
     /// run that ends as `limit` or `halted`.
     [[nodiscard]] std::string input_hint() const;

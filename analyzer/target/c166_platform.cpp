@@ -113,6 +113,15 @@ public:
         return symbol != program_.symbols.end() ? symbol->name : std::string{};
     }
     [[nodiscard]] std::string exception_name(unsigned /*number*/) const override { return {}; }
+    [[nodiscard]] std::optional<Address> handler_of(unsigned number) const override {
+        const std::vector<c166::Vector> vectors = c166::vectors_of(program_);
+        const auto number_of = [&](const c166::Vector& each) { return (each.jump.first - spec_.vectors) / 4; };
+        // Firmware for the V2 may space its vectors out as it starts. One at an odd place shows that it does not.
+        const bool is_dense =
+            !spec_.v2 || std::ranges::any_of(vectors, [&](const auto& each) { return number_of(each) % 2 != 0; });
+        const auto vector = std::ranges::find(vectors, number, number_of);
+        return is_dense && vector != vectors.end() ? std::optional{vector->handler} : std::nullopt;
+    }
     [[nodiscard]] std::string input_hint() const override {
         const std::string input = core_->awaited_input();
         return input.empty() ? input : fmt::format("The firmware has been waiting for {}.", input);

@@ -29,6 +29,7 @@ public:
     /// As those of `Board`; empty where there is nothing to say.
     [[nodiscard]] virtual std::string register_name(Address address) const = 0;
     [[nodiscard]] virtual std::string exception_name(unsigned number) const = 0;
+    [[nodiscard]] virtual std::optional<Address> handler_of(unsigned number) const = 0;
     [[nodiscard]] virtual std::string input_hint() const = 0;
 };
 

@@ -1,4 +1,5 @@
 #include "arm7/encoding.hpp"
+#include "program/arm7_image.hpp"
 #include "program/text.hpp"
 #include "target/arm7/image.hpp"
 #include "target/catalogue.hpp"
@@ -141,6 +142,12 @@ public:
     [[nodiscard]] std::string exception_name(unsigned number) const override {
         return number < sim::arm7::first_line_number ? std::string{}
                                                      : name_interrupt(*chip_, number - sim::arm7::first_line_number);
+    }
+    [[nodiscard]] std::optional<Address> handler_of(unsigned number) const override {
+        // The lines of a controller get their handlers as the firmware runs.
+        return number < sim::arm7::first_line_number && program_.vector_table
+                   ? arm7_vector_target(program_, *program_.vector_table + 4 * number)
+                   : std::nullopt;
     }
     [[nodiscard]] std::string input_hint() const override { return describe_awaited_input(*chip_); }
 

@@ -101,6 +101,10 @@ public:
         constexpr unsigned first_interrupt = 16;
         return number < first_interrupt ? std::string{} : name_interrupt(*chip_, number - first_interrupt);
     }
+    [[nodiscard]] std::optional<Address> handler_of(unsigned number) const override {
+        const auto vector = program_.word_at(chip_->machine().spec().cortex_m.vector_table + 4 * number);
+        return vector ? std::optional{*vector & ~1U} : std::nullopt;
+    }
     [[nodiscard]] std::string input_hint() const override { return describe_awaited_input(*chip_); }
 
 private:

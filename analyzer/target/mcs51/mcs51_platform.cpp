@@ -1,6 +1,7 @@
 #include "machine/error.hpp"
 #include "mcs51/address.hpp"
 #include "mcs51/core.hpp"
+#include "program/mcs51/flow.hpp"
 #include "program/mcs51/image.hpp"
 #include "program/text.hpp"
 #include "report/units.hpp"
@@ -186,6 +187,11 @@ public:
         return symbol != program_.symbols.end() ? symbol->name : format_address(program_.architecture, address);
     }
     [[nodiscard]] std::string exception_name(unsigned /*number*/) const override { return {}; }
+    [[nodiscard]] std::optional<Address> handler_of(unsigned number) const override {
+        // A short handler may stand at the vector itself.
+        const Address vector = mcs51::code_address(static_cast<std::uint16_t>(8 * number + 3));
+        return analyzer::mcs51::jump_target(program_, vector).value_or(vector);
+    }
     [[nodiscard]] std::string input_hint() const override {
         const std::string input = core_->awaited_input();
         return input.empty() ? input : fmt::format("The firmware has been waiting for {}.", input);

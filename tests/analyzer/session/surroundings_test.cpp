@@ -97,6 +97,21 @@ TEST(Interrupts, GoByNameNumberOrHandler) {
     EXPECT_EQ(mcs51.find_interrupt("4"), 4);
 }
 
+TEST(Interrupts, GoByTheirHandlersOnEveryCore) {
+    const auto find = [](const char* firmware, const char* handler) {
+        return Session{{.firmware = {test::sample(firmware)}}}.find_interrupt(handler);
+    };
+    // The numbers that the sources give them.
+    EXPECT_EQ(find("thermostat.ihx", "tick_interrupt"), 5);
+    EXPECT_EQ(find("signal_energy.ihx", "tick"), 1);
+    EXPECT_EQ(find("pump.H86", "on_samples"), 0x28);
+    EXPECT_THAT(test::refusal([&] { find("flow_meter.elf", "Tick_Handler"); }),
+                HasSubstr("do not show which interrupt 'Tick_Handler' handles"));
+    // Without its controller, this is the FIQ, whose vector is the eighth.
+    const Session plain{{.firmware = {test::sample("flow_meter.elf")}, .target = "arm7tdmi"}};
+    EXPECT_EQ(plain.find_interrupt("FIQ_Handler"), 7);
+}
+
 TEST(Map, AddsMemoryOnlyWhereThereIsNone) {
     Wired session;
     const std::array<std::uint8_t, 2> written{1, 2};
