@@ -2,9 +2,13 @@
 
 #include "machine/error.hpp"
 #include "program/text.hpp"
+#include "report/units.hpp"
 #include "session/state.hpp"
+#include "views/instruction_bounds.hpp"
 
 #include <fmt/format.h>
+
+#include <algorithm>
 
 namespace everycycle::analyzer {
 namespace {
@@ -161,6 +165,23 @@ Probes& Session::probes() { return state_->at_rest().probes(); }
 void Session::reset_figures() { state_->at_rest().reset_figures(); }
 void Session::set_timeline(TimelineOptions options) { state_->at_rest().set_timeline(std::move(options)); }
 const TimelineOptions& Session::timeline_options() const { return state_->simulation->timeline_options(); }
+
+void Session::check_instruction_start(Address address) const {
+    const Program& image = *program();
+    Simulation& simulation = *state_->simulation;
+    const auto around = instruction_around(image, simulation.lookup(), simulation.machine().spec().core, address);
+    if (!around) {
+        return;
+    }
+    // A debugger or the firmware may have written other code there.
+    std::vector<std::uint8_t> present(around->size());
+    if (simulation.core().peek(around->first, present) &&
+        std::ranges::equal(present, image.bytes_at(around->first).first(present.size()))) {
+        const auto text = [&](Address each) { return format_address(image.architecture, each); };
+        throw InputError(fmt::format("{} is in the middle of the instruction at {}; the next one is at {}",
+                                     text(address), text(around->first), text(around->last + 1)));
+    }
+}
 
 std::span<const Address> Session::breakpoints() const { return state_->runner->breakpoints(); }
 void Session::set_breakpoints(std::vector<Address> addresses) {

@@ -140,6 +140,8 @@ public:
     void set_timeline(TimelineOptions options);
     [[nodiscard]] const TimelineOptions& timeline_options() const;
 
+    /// Throws InputError for an address in the middle of an instruction, which the target would never stand at.
+    void check_instruction_start(Address address) const;
     [[nodiscard]] std::span<const Address> breakpoints() const;
     void set_breakpoints(std::vector<Address> addresses);
 

@@ -195,6 +195,12 @@ Address Environment::code_address(const Expression& expression) {
     return address;
 }
 
+Address Environment::instruction_address(const Expression& expression) {
+    const Address address = code_address(expression);
+    at_place(expression.source, [&] { session.check_instruction_start(address); });
+    return address;
+}
+
 std::uint64_t Environment::count(const Expression& expression, std::uint64_t least) {
     const Number number = evaluate(expression).number;
     const auto* integer = std::get_if<std::int64_t>(&number);

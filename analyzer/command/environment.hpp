@@ -71,6 +71,8 @@ public:
     Address data_address(const Expression& expression);
     /// A function's name comes before a register's here, a bare number on an 8051 means code, and the Thumb bit goes.
     Address code_address(const Expression& expression);
+    /// As `code_address`, for a place that the target is to reach.
+    Address instruction_address(const Expression& expression);
     /// As `code_address`, but it may be odd: the last byte of something.
     Address last_code_address(const Expression& expression);
     /// The function that the expression names, if it is just a name.

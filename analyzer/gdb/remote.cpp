@@ -169,6 +169,7 @@ std::string Remote::change_breakpoint(std::string_view arguments, bool insert) {
     const Address address = take_number(arguments) & ~1U;
     std::vector<Address> addresses{session_.breakpoints().begin(), session_.breakpoints().end()};
     if (insert && std::ranges::count(addresses, address) == 0) {
+        session_.check_instruction_start(address);
         inserted_.insert(address);
         addresses.push_back(address);
     } else if (!insert && inserted_.erase(address) != 0) {

@@ -51,6 +51,9 @@ private:
     void find_until() {
         try {
             until_ = command_.until ? std::optional(interpreter_.address_of(*command_.until)) : std::nullopt;
+            if (until_) {
+                session_.check_instruction_start(*until_);
+            }
         } catch (const InputError& thrown) {
             throw InputError(fmt::format("--until {}", thrown.what()));
         }

@@ -43,7 +43,7 @@ void break_on_code(Environment& environment, const Arguments& arguments) {
         }
     }
     if (!breakpoint.condition) {
-        breakpoint.range.first = breakpoint.range.last = environment.code_address(where);
+        breakpoint.range.first = breakpoint.range.last = environment.instruction_address(where);
     }
     set_with_action(environment, arguments, std::move(breakpoint));
 }

@@ -39,7 +39,7 @@ Probes::Reader reader_of(Environment& environment, const Expression& expression,
 
 /// Warns where the compiler has put a line into several functions, of which the address is in one.
 Address probed_address(Environment& environment, const Expression& place) {
-    const Address address = environment.code_address(place);
+    const Address address = environment.instruction_address(place);
     const Program& program = *environment.session.program();
     const std::optional<SourceLine> line = program.line_at(address);
     if (place.kind != Expression::Kind::Qualified || !line || environment.named_function(place) != nullptr) {

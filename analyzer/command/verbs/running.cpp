@@ -8,7 +8,7 @@ namespace {
 
 void go(Environment& environment, const Arguments& arguments) {
     const Expression* stop = arguments.find("stop");
-    const auto until = stop != nullptr ? std::optional(environment.code_address(*stop)) : std::nullopt;
+    const auto until = stop != nullptr ? std::optional(environment.instruction_address(*stop)) : std::nullopt;
     if (const Expression* start = arguments.find("start")) {
         environment.move_target([&] {
             environment.session.set_register("PC", environment.code_address(*start));

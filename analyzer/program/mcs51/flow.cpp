@@ -94,7 +94,8 @@ Reach follow_flow(const Program& program, Address start, AddressRange span, Call
             ++reach.dead_ends;
             continue;
         }
-        reach.last = std::max(reach.last, std::min(span.last, address + instruction->length - 1));
+        reach.instructions.push_back({address, address + instruction->length - 1});
+        reach.last = std::max(reach.last, std::min(span.last, reach.instructions.back().last));
         const sim::mcs51::Form& form = instruction->form();
         std::vector<Address> next = successors(program, address, *instruction);
         reach.returns = reach.returns || form.is_return();

@@ -8,6 +8,8 @@ namespace everycycle::analyzer::mcs51 {
 struct Reach {
     /// The last byte of the highest instruction; below the start if there is none.
     Address last = 0;
+    /// In no order.
+    std::vector<AddressRange> instructions;
     std::vector<Address> calls;
     /// The targets of jumps that leave the span.
     std::vector<Address> exits;

@@ -114,6 +114,23 @@ TEST(BreakCommand, StopsAfterAnAccess) {
     EXPECT_THAT(desk.refusal("BS WRITE R0"), HasSubstr("only memory"));
 }
 
+TEST(BreakCommand, AndItsKinRefuseTheMiddleOfAnInstruction) {
+    Desk desk;
+    // A BL takes four bytes.
+    for (const char* command : {"BS 0x18", "G, 0x18", "PROBE 0x18, spin", "PROBE work, 0x18", "RECORD ON, 0x18"}) {
+        EXPECT_THAT(desk.refusal(command), HasSubstr("0x00000018 is in the middle of the instruction at 0x00000016; "
+                                                     "the next one is at 0x0000001A"))
+            << command;
+    }
+    // Two NOPs in its place.
+    EXPECT_EQ(desk("_WDWORD(0x16, 0xBF00BF00); G, 0x18; $"), "0x00000018\n");
+
+    // CLR bit takes two bytes.
+    Desk mcs51("echo51.ihx");
+    EXPECT_THAT(mcs51.refusal("BS finished + 1"), HasSubstr("in the middle"));
+    EXPECT_EQ(mcs51("G, finished + 2; $ - finished"), "0x00000002\n");
+}
+
 TEST(BreakCommand, DisablesAndEnables) {
     Desk desk;
     EXPECT_EQ(desk("BS spin; BS R0 == 2; BS 0x1A; BD 0, 1; G; $"), "0x0000001A\n");
