@@ -90,8 +90,18 @@ void unassemble(Environment& environment, const Arguments& arguments) {
     if (length == 0) {
         throw InputError(fmt::format("the firmware has no code at {}", environment.view.text(start)));
     }
-    const AddressRange range{start, static_cast<Address>(start + length - 1)};
-    std::vector<ListedInstruction> listing = list_code(program, environment.session.target().model, {&range, 1});
+    const auto list_from = [&](Address first) {
+        const AddressRange range{first, static_cast<Address>(start + length - 1)};
+        std::vector<ListedInstruction> all = list_code(program, environment.session.target().model, {&range, 1});
+        std::erase_if(all, [&](const ListedInstruction& each) { return each.code.address < start; });
+        return all;
+    };
+    // Literals are known by the loads before them.
+    const Function* holder = environment.names.lookup().function_at(start);
+    std::vector<ListedInstruction> listing = list_from(holder != nullptr ? std::min(holder->entry, start) : start);
+    if (listing.empty() || listing.front().code.address != start) {
+        listing = list_from(start);
+    }
     listing.resize(std::min(listing.size(), shown));
     for (const ListedInstruction& each : listing) {
         const Function* function = environment.names.lookup().function_at(each.code.address);

@@ -19,6 +19,8 @@ TEST(MemoryCommand, EntersAndDisplays) {
 
 TEST(MemoryCommand, Disassembles) {
     EXPECT_THAT(Desk()("U spin"), testing::StartsWith("spin:\n  0x00000022  subs r0, #1\n  0x00000024  bne"));
+    // The literal of a load that comes before the start.
+    EXPECT_THAT(Desk("scripted.elf")("G, scale; T 4; U"), HasSubstr(".word 0x2000"));
 }
 
 TEST(MemoryCommand, MapsMemoryWhereThereIsNone) {
