@@ -168,7 +168,8 @@ public:
 
     /// `MAP`: adds memory for data wherever nothing answers in the range.
     void map_memory(AddressRange range);
-    /// The target's memories, then the ranges that were mapped, under the name "mapped".
+    static constexpr const char* mapped_name = "mapped";
+    /// The target's memories, then the ranges that were mapped, under that name.
     [[nodiscard]] std::vector<sim::MemorySpec> memory_map() const;
     /// `LOAD`. Whether to `reset` afterwards is the caller's choice.
     LoadOutcome load(const ImageFile& image, LoadOptions options);

@@ -97,7 +97,7 @@ void Session::map_memory(AddressRange range) { state_->at_rest().journal().map(r
 std::vector<sim::MemorySpec> Session::memory_map() const {
     std::vector<sim::MemorySpec> memories = state_->simulation->machine().spec().memories;
     for (const AddressRange range : state_->simulation->journal().mapped()) {
-        memories.push_back({.name = "mapped", .range = range});
+        memories.push_back({.name = mapped_name, .range = range});
     }
     return memories;
 }

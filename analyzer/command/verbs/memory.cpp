@@ -112,12 +112,47 @@ void unassemble(Environment& environment, const Arguments& arguments) {
     }
 }
 
+/// Of the target's own memory that holds all of the range.
+std::optional<sim::MemoryKind> kind_of_memory(const Environment& environment, AddressRange range) {
+    if (environment.view.has_spaces()) {
+        return environment.view.is_data_space(range.first) ? std::nullopt : std::optional{sim::MemoryKind::Flash};
+    }
+    for (const sim::MemorySpec& memory : environment.session.memory_map()) {
+        const auto holds = [&](Address first) {
+            return first <= range.first && range.last - first < memory.range.size();
+        };
+        if (memory.name != Session::mapped_name &&
+            (holds(memory.range.first) || std::ranges::any_of(memory.aliases, holds))) {
+            return memory.kind;
+        }
+    }
+    return std::nullopt;
+}
+
+/// In µVision just those accesses work that are granted, and a script may count on that.
+void warn_of_permissions(Environment& environment, const Arguments& arguments, AddressRange range) {
+    const std::optional<sim::MemoryKind> kind = kind_of_memory(environment, range);
+    const bool grants_any = arguments.has("READ") || arguments.has("WRITE") || arguments.has("EXEC");
+    const bool bars_reads = !arguments.has("READ") && !arguments.has("EXEC");
+    const bool bars_writes = !arguments.has("WRITE") && kind != sim::MemoryKind::Flash;
+    if (arguments.has("EXEC") && !kind) {
+        environment.warn(arguments.source, "memory that MAP adds can be read and written, but code cannot run from it; "
+                                           "a target file can add memory for code");
+    } else if (grants_any && (bars_reads || bars_writes)) {
+        environment.warn(arguments.source,
+                         fmt::format("MAP does not keep the firmware from {} here; BA {} {}, {} stops when it does",
+                                     bars_reads ? "reading" : "writing", bars_reads ? "READ" : "WRITE",
+                                     environment.view.text(range.first), range.size()));
+    }
+}
+
 void map_range(Environment& environment, const Arguments& arguments) {
     const AddressRange range = range_of(environment, arguments);
     if (arguments.has("CLEAR") || arguments.has("VNM")) {
         environment.warn(arguments.source, "skipped, as MAP can only add memory to what the target has");
     } else if (!TargetView::is_scratch(range.first)) {
         environment.session.map_memory(range);
+        warn_of_permissions(environment, arguments, range);
     }
 }
 

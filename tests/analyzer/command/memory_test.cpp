@@ -33,6 +33,15 @@ TEST(MemoryCommand, MapsMemoryWhereThereIsNone) {
     EXPECT_THAT(desk("MAP"), HasSubstr("0x10000000 - 0x1000004F"));
 }
 
+TEST(MemoryCommand, WarnsWhereMapsPermissionsDoNotHold) {
+    Desk desk("wired.elf", "stm32f103");
+    EXPECT_THAT(desk("MAP 0x20000000, 0x200000FF READ"),
+                HasSubstr("warning: MAP does not keep the firmware from writing here; BA WRITE 0x20000000, 256 stops"));
+    EXPECT_THAT(desk("MAP 0x10000000, 0x10000003 WRITE"), HasSubstr("from reading here; BA READ 0x10000000, 4"));
+    EXPECT_THAT(desk("MAP 0x10000000, 0x10000003 READ WRITE EXEC"), HasSubstr("code cannot run from it"));
+    EXPECT_EQ(desk("MAP 0x08000000, 0x0800FFFF READ EXEC; MAP 0x20000000, 0x200000FF READ WRITE EXEC"), "");
+}
+
 TEST(MemoryCommand, RecordsVariablesInTheTimeline) {
     Desk desk({.firmware = {test::sample("scripted.elf")},
                .timeline = {.granularity = TimelineOptions::Granularity::Summaries}});
