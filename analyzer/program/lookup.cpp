@@ -153,7 +153,7 @@ std::optional<Lookup::Named> Lookup::find(std::string_view name) const {
         }
     };
     for (const Function& each : program_->functions) {
-        if (wanted.module.empty() || path_ends_with(program_->modules[each.module].name, wanted.module)) {
+        if (wanted.module.empty() || names_module(program_->modules[each.module].name, wanted.module)) {
             consider(each.name, {each.entry, &each, nullptr});
             std::ranges::for_each(each.aliases, [&](const std::string& alias) {
                 consider(alias, {each.entry, &each, nullptr});

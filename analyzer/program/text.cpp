@@ -121,9 +121,20 @@ std::size_t shared_path_suffix(std::string_view a, std::string_view b) {
 }
 
 bool path_ends_with(std::string_view path, std::string_view wanted) {
+    // µVision spells a path from the project's folder.
+    while (wanted.starts_with("../") || wanted.starts_with("./")) {
+        take_until(wanted, "/");
+    }
     const auto parts = static_cast<std::size_t>(std::ranges::count(wanted, '/')) + (wanted.starts_with('/') ? 0 : 1);
     return shared_path_suffix(path, wanted) >= parts ||
            shared_path_suffix(path.substr(0, path.rfind('.')), wanted) >= parts;
+}
+
+bool names_module(std::string_view module, std::string_view wanted) {
+    while (std::ranges::count(wanted, '/') > std::ranges::count(module, '/')) {
+        take_until(wanted, "/");
+    }
+    return path_ends_with(module, wanted);
 }
 
 std::string did_you_mean(std::string_view word, std::span<const std::string_view> candidates) {

@@ -34,8 +34,10 @@ std::string normal_path(std::string_view path);
 std::string_view base_name(std::string_view path);
 /// How many whole parts two paths with forward slashes share at their ends, ignoring case.
 std::size_t shared_path_suffix(std::string_view a, std::string_view b);
-/// Whether `wanted` is the end of the path, with or without its extension.
+/// Whether `wanted` is the end of the path, with or without its extension. Any "../" at its start is passed over.
 bool path_ends_with(std::string_view path, std::string_view wanted);
+/// The same for a module, whose name holds only as many folders as tell it apart. So `wanted` may have more.
+bool names_module(std::string_view module, std::string_view wanted);
 
 /// To append to a message: "; did you mean 'a' or 'b'?", or nothing if no candidate is near the word.
 std::string did_you_mean(std::string_view word, std::span<const std::string_view> candidates);

@@ -10,14 +10,6 @@
 namespace everycycle::analyzer::command {
 namespace {
 
-bool is_module(std::string_view module, std::string_view wanted) {
-    const std::string path = normal_path(wanted);
-    const std::string_view stem = module.substr(0, module.rfind('.'));
-    // Either may be the longer: a module's name holds only as many folders as tell it apart.
-    const auto parts = std::min(std::ranges::count(module, '/'), std::ranges::count(path, '/')) + 1;
-    return std::cmp_greater_equal(std::max(shared_path_suffix(module, path), shared_path_suffix(stem, path)), parts);
-}
-
 void list_ranges_of_code(Environment& environment, const Arguments& arguments) {
     const Program& program = *environment.session.program();
     std::string text;
@@ -119,7 +111,7 @@ std::vector<const Function*> chosen_functions(const Program& program, const Argu
     for (const Function& function : program.functions) {
         const std::string_view name = std::string_view(function.name).substr(0, function.name.find('('));
         if ((rest.empty() || equal_ignoring_case(name, rest)) &&
-            (module.empty() || is_module(program.modules[function.module].name, module))) {
+            (module.empty() || names_module(program.modules[function.module].name, module))) {
             chosen.push_back(&function);
         }
     }

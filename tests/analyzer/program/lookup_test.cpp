@@ -14,6 +14,18 @@ TEST(Lookup, ALineBeginsAtItsStatementAndNotAtCodeThatWasMovedOutOfItsLoop) {
     EXPECT_EQ(Lookup{program}.address_of("loop.c:6"), 0x12U);
 }
 
+TEST(Lookup, TakesAModuleByItsPathFromTheProject) {
+    const Program program{.functions = {{.name = "init", .entry = 0x10}, {.name = "init", .entry = 0x20, .module = 1}},
+                          .modules = {{"main.c"}, {"uart.c"}},
+                          .files = {"/app/src/main.c"},
+                          .lines = {{{0x14, 0x17}, {0, 42}}}};
+    const Lookup lookup{program};
+    EXPECT_EQ(lookup.address_of(R"(\\app\../src/main.c\42)"), 0x14U);
+    EXPECT_EQ(lookup.address_of(R"(\\app\../../drivers/uart.c\init)"), 0x20U);
+    EXPECT_EQ(lookup.address_of(R"(\\app\./main\init)"), 0x10U);
+    EXPECT_THAT([&] { return lookup.address_of(R"(\\app\../lib/main.c\42)"); }, refuses_with("no code from"));
+}
+
 TEST(Lookup, TakesCppNamesInPart) {
     const Program program = load_built("motor_control.elf");
     const Lookup lookup{program};
