@@ -195,11 +195,19 @@ private:
     }
 
     void read_static(const CdbSymbol& symbol) {
-        if (const auto address = address_of(symbol); address && !symbol.chain.starts_with("DF")) {
-            statics_.push_back({printable(symbol.name), "", std::string{module_},
-                                symbol.scope == "G" ? Variable::Reach::Global : Variable::Reach::File, address,
-                                fixed({type_of(symbol), *address})});
+        Variable variable{printable(symbol.name), "", std::string{module_},
+                          symbol.scope == "G" ? Variable::Reach::Global : Variable::Reach::File, address_of(symbol)};
+        if (variable.address && !symbol.chain.starts_with("DF")) {
+            variable.locate = fixed({type_of(symbol), *variable.address});
+        } else if (symbol.space == "H") {
+            variable.locate = [name = variable.name](const RestingTarget&) -> Object {
+                throw InputError{"SDCC's linker does not say where the __bit '" + name +
+                                 "' is; its .rst file has the address, which a command takes as B:0x00"};
+            };
+        } else {
+            return;
         }
+        statics_.push_back(std::move(variable));
     }
 
     /// `scope` is "module.function".

@@ -238,6 +238,7 @@ TEST(Script, TakesTheAddressesOfAn8051) {
     EXPECT_EQ(desk.value("(int)0xFFFF"), -1);
     EXPECT_THAT(desk.refusal("BS X:0x100"), HasSubstr("not in code space"));
     EXPECT_THAT(desk.refusal("EVAL Q:1"), HasSubstr("none of C:"));
+    EXPECT_THAT(desk.refusal("ready = 1"), HasSubstr("does not say where the __bit 'ready' is"));
 }
 
 TEST(Script, FindsSourceLines) {
