@@ -4,6 +4,8 @@
 #include "report/outcome.hpp"
 #include "terminal/streams.hpp"
 
+#include <fmt/format.h>
+
 #include <thread>
 
 namespace everycycle::cli {
@@ -21,11 +23,16 @@ analyzer::TrialOutcome run_trial(const RunOptions& options, const analyzer::Work
             last = std::move(stop);
         }
     }
+    bool has_exited = interpreter.has_exited();
     // Many scripts only prepare a session, and leave it at main.
-    if (!last || last->reason == StopReason::Until) {
+    if (!last || last->reason == StopReason::Until || (last->reason == StopReason::Breakpoint && !has_exited)) {
         interpreter.go(std::nullopt);
+        has_exited = interpreter.has_exited();
     }
     analyzer::Run run = session.snapshot();
+    if (run.stop.reason == StopReason::Breakpoint && !has_exited) {
+        throw InputError(fmt::format("a sweep cannot judge a run that is cut short. {}", describe_stop(run)));
+    }
     std::string failure = analyzer::firmware_failed(run.stop) ? describe_stop(run) : "";
     return {std::move(run.profile.load), run.profile.system.load, std::move(failure)};
 }
