@@ -64,6 +64,10 @@ private:
             return update(expression, expression.word.substr(0, expression.word.size() - 1), operand(expression, 1));
         default: break;
         }
+        if (expression.kind == Name && names_.is_hidden_by_register(expression.word, scope_)) {
+            environment_.warn(*scope_.source, expression.source,
+                              fmt::format("'{0}' means the register; the program's variable is `{0}", expression.word));
+        }
         Term named = names_.bind(expression, scope_);
         return named.object ? with_place(expression, std::move(named)) : named;
     }

@@ -227,6 +227,12 @@ bool Names::is_program_symbol(std::string_view name) const {
     return std::ranges::count(session_.program()->symbols, name, &Symbol::name) != 0;
 }
 
+bool Names::is_hidden_by_register(const std::string& name, const Scope& scope) {
+    return scope.local(name) == nullptr && view_.find_register(name).value_or(name) != name &&
+           (is_program_symbol(name) ||
+            (scope.pc && std::ranges::count(symbols().variables.local_names(*scope.pc), name) != 0));
+}
+
 std::vector<std::string_view> Names::own_names() const {
     std::vector<std::string_view> names(system_variables.begin(), system_variables.end());
     for (const auto& each : defined_) {

@@ -37,6 +37,9 @@ public:
     /// The program has a symbol of just this spelling, which hides the scripts' names.
     [[nodiscard]] bool is_program_symbol(std::string_view name) const;
 
+    /// The name means a register, though it is not spelled as that is, but just as a variable of the program's.
+    bool is_hidden_by_register(const std::string& name, const Scope& scope);
+
     struct Defined {
         std::string name;
         Cell cell;

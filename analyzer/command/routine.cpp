@@ -40,7 +40,7 @@ void Routine::start(std::span<const Value> arguments) {
     if (active_) {
         throw InputError(fmt::format("{} is running already; a debug function cannot call itself", name()));
     }
-    if (arguments.size() != definition_.operands.size() - 2) {
+    if (arguments.size() != parameter_count()) {
         throw InputError(fmt::format("expected the arguments of {}", heading()));
     }
     for (std::size_t index = 0; index < code_.locals.size(); ++index) {

@@ -57,6 +57,7 @@ public:
     Routine(Environment& environment, Expression definition, SourcePtr source, bool is_signal);
 
     [[nodiscard]] const std::string& name() const { return definition_.operands.front().word; }
+    [[nodiscard]] std::size_t parameter_count() const { return definition_.operands.size() - 2; }
     /// Its result, name and parameters.
     [[nodiscard]] std::string heading() const;
     [[nodiscard]] bool is_signal() const { return is_signal_; }

@@ -26,7 +26,15 @@ void define_variables(Environment& environment, const Arguments& arguments) {
 void define_function(Environment& environment, const Arguments& arguments) {
     auto routine =
         std::make_shared<Routine>(environment, arguments["definition"], environment.source, arguments.has("SIGNAL"));
-    RoutinePtr& named = environment.routines[lower_case(routine->name())];
+    const std::string_view name = routine->name();
+    const std::string call = fmt::format("{}(1)", name);
+    if (routine->parameter_count() != 0 && parse_script(call).front().form != nullptr) {
+        environment.warn(arguments.source,
+                         fmt::format("at the start of a command, {0}(...) still means the command {0}; "
+                                     "give the function another name",
+                                     name));
+    }
+    RoutinePtr& named = environment.routines[lower_case(name)];
     environment.signals.kill(named);
     named = std::move(routine);
 }

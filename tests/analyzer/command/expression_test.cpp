@@ -70,7 +70,13 @@ TEST(Expression, WritesSilently) {
     Desk desk;
     EXPECT_EQ(desk("counter = 5; counter <<= 1; counter.0 = 1; R1 = 7; `r1 = 0x108; _WWORD(&counter + 2, 1)"), "");
     EXPECT_EQ(desk.value("counter"), 0x1000B);
-    EXPECT_EQ(desk.value("r1 * 10 + `r1"), 78);
+    EXPECT_EQ(desk.value("R1 * 10 + `r1"), 78);
+}
+
+TEST(Expression, WarnsWhereARegisterHidesAVariable) {
+    EXPECT_THAT(
+        Desk()("R1 = 7; r1"),
+        testing::EndsWith("1:9: warning: 'r1' means the register; the program's variable is `r1\n0x00000007\n"));
 }
 
 TEST(Expression, ReadsMembersElementsAndPointers) {

@@ -187,6 +187,12 @@ TEST(SignalFunction, DrivesAndWatchesPinsSerialPortsAndVoltages) {
     EXPECT_THAT(desk("DIR VTREG"), HasSubstr("  CLOCK = 0x007A1200\n"));
 }
 
+TEST(DebugFunction, WarnsOfANameThatACommandWouldTake) {
+    Desk desk;
+    EXPECT_THAT(desk("FUNC int g(int n) { return n; }"), HasSubstr("g(...) still means the command g"));
+    EXPECT_EQ(desk("FUNC int t() { return 1; } FUNC int e(int n) { return n; } radix = 10; t(); e(2)"), "1\n2\n");
+}
+
 TEST(SignalFunction, TalksToAn8051) {
     Desk desk("echo51.ihx");
     EXPECT_EQ(desk("XTAL = 11059200; G, finished\n"
