@@ -10,7 +10,7 @@ namespace everycycle::sim::arm7 {
 namespace {
 
 /// Bounds the trace that a burst needs room for, and the stack that it takes in an unoptimised build.
-constexpr Budget longest_burst = 2048;
+constexpr Budget longest_burst = Trace::longest_burst;
 /// Within a block's length of an event, instructions are executed one at a time.
 constexpr Budget longest_block = 256;
 constexpr std::size_t most_instructions = 32;
@@ -164,10 +164,7 @@ public:
             pipeline_.fetch(site);
             return &site;
         }
-        if (trace_.room().size() < longest_burst) {
-            trace_.flush();
-        }
-        TraceEvent* const first_event = cpu_.trace = trace_.room().data();
+        TraceEvent* const first_event = cpu_.trace = trace_.room();
         cpu_.burst_end = scheduler_.now() + budget;
         block.slots.front().handler(cpu_, block.slots.data(), &site, budget);
         trace_.commit(static_cast<std::size_t>(cpu_.trace - first_event));

@@ -13,7 +13,7 @@ namespace everycycle::sim::c166 {
 namespace {
 
 /// Bounds the trace that a burst needs room for, and the stack that it takes in an unoptimised build.
-constexpr Cycles longest_burst = 1024;
+constexpr Cycles longest_burst = Trace::longest_burst / 2;
 
 /// Runs instructions in bursts, and leaves to the stepper whatever has more to it than a handler does.
 class BurstCore final : public Core {
@@ -173,10 +173,7 @@ private:
     }
 
     void run_burst(Cycles limit) {
-        if (trace_.room().size() < longest_burst) {
-            trace_.flush();
-        }
-        TraceEvent* const first_event = cpu_.trace = trace_.room().data();
+        TraceEvent* const first_event = cpu_.trace = trace_.room();
         limit = std::min(limit, now() + longest_burst);
         if (machine_.counting()) {
             run_counting(limit);

@@ -43,6 +43,8 @@ public:
     /// Retires an interworking branch that the engine has executed but for writing the PC. `target` is the value
     /// branched to, with its bit 0: it may be even, or EXC_RETURN.
     virtual void branch_exchange(const Instruction& instruction, const Outcome& outcome, std::uint32_t target) = 0;
+    /// After an instruction that `returns_from_exception`, and which the engine has booked.
+    virtual void leave_exception(Address instruction, std::uint32_t exc_return) = 0;
 
     /// Called before an FP instruction whose condition has passed, while `Registers::fpu_ready` is clear.
     /// Sets it and returns true, or raises a fault.

@@ -24,7 +24,7 @@ constexpr Address basic_size = 0x20, extended_size = 0x68;
 constexpr std::uint32_t hfsr_vecttbl = 1U << 1, hfsr_forced = 1U << 30, cfsr_bfarvalid = 1U << 15;
 
 template <std::size_t Count> bool read_words(const Bus& bus, Address address, std::array<std::uint32_t, Count>& words) {
-    if (const Memory* memory = bus.memory_at(address); memory != nullptr && memory->holds(address, sizeof words)) {
+    if (const Memory* memory = bus.memory_holding(address, sizeof words)) {
         std::memcpy(words.data(), memory->at(address), sizeof words);
         return true;
     }
@@ -34,13 +34,25 @@ template <std::size_t Count> bool read_words(const Bus& bus, Address address, st
     });
 }
 
-bool write_words(Bus& bus, Address address, std::span<const std::uint32_t> words) {
+/// A stack may run on from one memory into the next.
+bool write_across(Bus& bus, Address address, std::span<const std::uint32_t> words) {
     const auto is_ram = [&](Address byte) {
         const Memory* memory = bus.memory_at(byte);
         return memory != nullptr && memory->kind == MemoryKind::Ram;
     };
     return is_ram(address) && is_ram(address + words.size_bytes() - 1) &&
            bus.load(address, {reinterpret_cast<const std::uint8_t*>(words.data()), words.size_bytes()});
+}
+
+template <std::size_t Count>
+[[gnu::always_inline]] inline bool write_words(Bus& bus, Address address,
+                                               const std::array<std::uint32_t, Count>& words) {
+    const Memory* memory = bus.memory_holding(address, sizeof words);
+    if (memory == nullptr || memory->kind != MemoryKind::Ram) [[unlikely]] {
+        return write_across(bus, address, std::array{words});
+    }
+    std::memcpy(bus.overwrite(*memory, address, sizeof words), words.data(), sizeof words);
+    return true;
 }
 
 } // namespace
@@ -119,7 +131,7 @@ void Exceptions::take_svc(Address instruction) {
 }
 
 void Exceptions::take_pending() {
-    const ExceptionTiming timing = ledger_.timing().exceptions();
+    const ExceptionTiming timing = ledger_.exception_timing();
     const Address sp = regs_.r[sp_reg];
     const bool padded = (state_.ccr & State::stkalign) != 0 && sp % 8 != 0;
     const Address frame = sp - (state_.fpca ? stacked::extended_size : stacked::basic_size) - (padded ? 4 : 0);
@@ -172,19 +184,21 @@ void Exceptions::start_handler(const Context& interrupted, Cycles cycles) {
         // A late arrival takes over the frame, and needs only its own vector and code to be fetched.
         if (const unsigned late = nvic_.most_urgent(); nvic_.group_priority(late) < nvic_.group_priority(number)) {
             number = late;
-            const Cycles ready = nvic_[late].requested_at + ledger_.timing().exceptions().tail_chain;
+            const Cycles ready = nvic_[late].requested_at + ledger_.exception_timing().tail_chain;
             cycles = std::max(ready, scheduler_.now()) - scheduler_.now();
         }
     }
     nvic_.activate(number);
-    state_.ipsr = number;
+    state_.set_ipsr(number);
     state_.select_stack(false);
     state_.fpca = false;
     state_.event = true;
     state_.sleep = Sleep::Awake;
     state_.refresh_fpu();
     regs_.exclusive = false;
-    jump_to(machine_.bus().peek(state_.vtor + 4 * number, Width::Word).value_or(0));
+    std::array<std::uint32_t, 1> vector{};
+    read_words(machine_.bus(), state_.vtor + 4 * number, vector);
+    jump_to(vector[0]);
 
     const Cycles now = scheduler_.now();
     const Address handler = regs_.r[pc_reg];
@@ -234,7 +248,7 @@ void Exceptions::leave(Address instruction, std::uint32_t exc_return) {
         return;
     }
 
-    const ExceptionTiming timing = ledger_.timing().exceptions();
+    const ExceptionTiming timing = ledger_.exception_timing();
     const bool sleeps = to_thread && (state_.scr & State::sleeponexit) != 0;
     const Cycles fp_cycles = extended && (state_.fpccr & State::lspact) == 0 ? timing.fp_context : 0;
     ledger_.book_elapsed(instruction, Cause::Exception, wait_for_preemption(sleeps ? 0 : timing.exit + fp_cycles));
@@ -275,7 +289,7 @@ void Exceptions::pop_frame(const BasicFrame& frame, const Context& resumed, std:
     regs_.r[lr_reg] = frame[stacked::lr];
     jump_to(resumed.pc);
     state_.set_xpsr(frame[stacked::xpsr]);
-    state_.ipsr = frame[stacked::xpsr] & stacked::ipsr;
+    state_.set_ipsr(frame[stacked::xpsr] & stacked::ipsr);
     state_.event = true;
     regs_.exclusive = false;
 
@@ -296,7 +310,7 @@ bool Exceptions::prepare_fpu(const Instruction& instruction) {
     }
     if ((state_.fpccr & State::lspact) != 0) {
         state_.fpccr &= ~State::lspact;
-        ledger_.charge(instruction.address, Cause::Exception, ledger_.timing().exceptions().fp_context);
+        ledger_.charge(instruction.address, Cause::Exception, ledger_.exception_timing().fp_context);
         if (!save_fp_context(state_.fpcar)) {
             take_fault({FaultKind::LazyStacking, instruction.address, state_.fpcar});
             return false;

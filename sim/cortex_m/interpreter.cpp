@@ -130,7 +130,7 @@ bool Interpreter::may_access_private_bus(Address address) const {
 }
 
 void Interpreter::branch_exchange(const Instruction& instruction, const Outcome& outcome, std::uint32_t target) {
-    if (state_.ipsr != 0 && target >= 0xF000'0000 && instruction.op != Op::Blx) {
+    if (returns_from_exception(instruction, target, regs_)) {
         ledger_.retire_exception_return(instruction, outcome);
         return exceptions_.leave(instruction.address, target);
     }

@@ -28,6 +28,9 @@ public:
     [[nodiscard]] bool raises_priority(const Instruction& instruction, std::uint32_t value) override;
     void pass_mark() override;
     void branch_exchange(const Instruction& instruction, const Outcome& outcome, std::uint32_t target) override;
+    void leave_exception(Address instruction, std::uint32_t exc_return) override {
+        exceptions_.leave(instruction, exc_return);
+    }
     bool prepare_fpu(const Instruction& instruction) override { return exceptions_.prepare_fpu(instruction); }
     void stack_overflow(const Instruction& instruction) override;
 

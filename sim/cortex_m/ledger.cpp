@@ -155,8 +155,7 @@ void Ledger::retire(const Instruction& instruction, const Outcome& outcome, Addr
 }
 
 void Ledger::retire_exception_return(const Instruction& instruction, const Outcome& outcome) {
-    static constexpr Instruction nowhere{.address = 0xFFFFFFF0, .op = Op::FetchFault};
-    book(site_at(instruction.address, instruction.it), instruction, outcome, nowhere);
+    book(site_at(instruction.address, instruction.it), instruction, outcome, after_exception_return);
 }
 
 void Ledger::book(Site& site, const Instruction& instruction, const Outcome& outcome, const Instruction& next) {
@@ -256,6 +255,7 @@ bool Ledger::set_flash(FlashSpec flash) {
     }
     flash_ = flash;
     timing_ = make_timing(machine_.spec(), flash, machine_.bus().memories());
+    exception_timing_ = timing_->exceptions();
     flash_cache_.configure(flash);
     state_ = {};
     ++generation_;

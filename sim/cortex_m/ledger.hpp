@@ -26,6 +26,13 @@ struct Outcome {
 /// The default memory map forbids execution from its peripheral, device and system regions.
 constexpr bool is_execute_never(Address address) { return address >= 0xA000'0000 || address >> 29 == 2; }
 
+/// Whether that branch, to that value, ends a handler.
+inline bool returns_from_exception(const Instruction& instruction, std::uint32_t target, const Registers& regs) {
+    return regs.handler_mode && target >= 0xF000'0000 && instruction.interworks() && instruction.op != Op::Blx;
+}
+/// What a timing model is told comes next then.
+inline constexpr Instruction after_exception_return{.address = 0xFFFF'FFF0, .op = Op::FetchFault};
+
 /// The event that an instruction writes to the trace, if any.
 std::optional<TraceKind> trace_kind(Flow flow, bool taken, bool changes_cell);
 /// The cause that `Timing::operand_cycles` is booked to.
@@ -78,6 +85,7 @@ public:
     void observers_changed() { ++generation_; }
 
     [[nodiscard]] const Timing& timing() const { return *timing_; }
+    [[nodiscard]] const ExceptionTiming& exception_timing() const { return exception_timing_; }
     /// Reset it to its default when an exception is entered or left.
     TimingState& state() { return state_; }
     FlashCache& flash_cache() { return flash_cache_; }
@@ -147,6 +155,7 @@ private:
     Features features_;
     FlashSpec flash_;
     std::unique_ptr<Timing> timing_;
+    ExceptionTiming exception_timing_;
     TimingState state_;
     Counters counters_;
     FlashCache flash_cache_;

@@ -22,6 +22,8 @@ struct Registers {
     /// An FP instruction can run with no more ado: the FPU is enabled, CONTROL.FPCA is as it must be, and no lazy
     /// save is due. Otherwise see `Cpu::prepare_fpu`.
     bool fpu_ready = false;
+    /// IPSR is not 0.
+    bool handler_mode = false;
     /// The local monitor is in its exclusive state. As on the real cores, it holds no address.
     bool exclusive = false;
     /// MSPLIM or PSPLIM, whichever guards r[13].

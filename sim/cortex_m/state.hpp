@@ -22,7 +22,7 @@ enum class Sleep : std::uint8_t { Awake, UntilInterrupt, UntilEvent };
 
 /// The special registers, and those fields of the system control block that steer execution, as after a reset.
 struct Controls {
-    /// The exception being handled; 0 in thread mode.
+    /// The exception being handled; 0 in thread mode. `State::set_ipsr` changes it.
     std::uint16_t ipsr = 0;
     bool primask = false;
     bool faultmask = false;
@@ -67,6 +67,10 @@ public:
     [[nodiscard]] bool privileged() const { return ipsr != 0 || !npriv; }
     [[nodiscard]] bool masks_interrupts() const { return primask || faultmask || basepri != 0; }
 
+    void set_ipsr(unsigned number) {
+        ipsr = number;
+        regs.handler_mode = number != 0;
+    }
     [[nodiscard]] std::uint32_t xpsr() const;
     /// The flags, ITSTATE and T, but not the exception number.
     void set_xpsr(std::uint32_t value);

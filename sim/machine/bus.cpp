@@ -10,9 +10,16 @@ static_assert(std::endian::native == std::endian::little, "guest memory is read 
 
 namespace {
 
+std::uint32_t size_of(Width width) { return static_cast<std::uint32_t>(width); }
+
+/// A word, which most are, takes no call.
+void copy_few(void* to, const void* from, std::size_t size) {
+    size == sizeof(std::uint32_t) ? std::memcpy(to, from, sizeof(std::uint32_t)) : std::memcpy(to, from, size);
+}
+
 std::uint32_t value_at(const Memory& memory, Address address, Width width) {
     std::uint32_t value = 0;
-    std::memcpy(&value, memory.at(address), static_cast<std::size_t>(width));
+    copy_few(&value, memory.at(address), size_of(width));
     return value;
 }
 
@@ -56,8 +63,6 @@ void Bus::attach(AddressRange range, Device& device) {
     }
 }
 
-const Memory* Bus::memory_at(Address address) const { return memory_holding(address, Width::Byte); }
-
 Device* Bus::device_at(Address address) const {
     const Mapping* mapping = mapping_at(address);
     return mapping == nullptr ? nullptr : mapping->device;
@@ -93,12 +98,6 @@ std::vector<AddressRange> uncovered(AddressRange range, std::vector<AddressRange
     return result;
 }
 
-const Memory* Bus::memory_holding(Address address, Width width) const {
-    const auto found = std::ranges::find_if(
-        memories_, [&](const Memory& memory) { return memory.holds(address, static_cast<std::uint32_t>(width)); });
-    return found == memories_.end() ? nullptr : &*found;
-}
-
 const Bus::Mapping* Bus::mapping_at(Address address) const {
     const auto found =
         std::ranges::lower_bound(routes_, address, {}, [](const Mapping& route) { return route.range.last; });
@@ -106,7 +105,7 @@ const Bus::Mapping* Bus::mapping_at(Address address) const {
 }
 
 std::optional<std::uint32_t> Bus::read(Address address, Width width) {
-    if (const Memory* memory = memory_holding(address, width)) {
+    if (const Memory* memory = memory_holding(address, size_of(width))) {
         return value_at(*memory, address, width);
     }
     const Mapping* mapping = mapping_at(address);
@@ -117,10 +116,9 @@ std::optional<std::uint32_t> Bus::read(Address address, Width width) {
 }
 
 bool Bus::write(Address address, Width width, std::uint32_t value) {
-    if (const Memory* memory = memory_holding(address, width)) {
+    if (const Memory* memory = memory_holding(address, size_of(width))) {
         if (memory->kind == MemoryKind::Ram) {
-            const auto bytes = std::bit_cast<std::array<std::uint8_t, sizeof value>>(value);
-            store(*memory, address, std::span{bytes}.first(static_cast<std::size_t>(width)));
+            copy_few(overwrite(*memory, address, size_of(width)), &value, size_of(width));
         } else {
             on_flash_write(address, width, value);
         }
@@ -135,7 +133,7 @@ bool Bus::write(Address address, Width width, std::uint32_t value) {
 }
 
 std::optional<std::uint32_t> Bus::peek(Address address, Width width) const {
-    if (const Memory* memory = memory_holding(address, width)) {
+    if (const Memory* memory = memory_holding(address, size_of(width))) {
         return value_at(*memory, address, width);
     }
     if (const Mapping* mapping = mapping_at(address)) {
@@ -152,18 +150,11 @@ bool Bus::load(Address address, std::span<const std::uint8_t> bytes) {
         }
         const std::size_t size =
             std::min<std::uint64_t>(bytes.size(), AddressRange{address, memory->range.last}.size());
-        store(*memory, address, bytes.first(size));
+        copy_few(overwrite(*memory, address, static_cast<std::uint32_t>(size)), bytes.data(), size);
         address += static_cast<Address>(size);
         bytes = bytes.subspan(size);
     }
     return true;
-}
-
-void Bus::store(const Memory& memory, Address address, std::span<const std::uint8_t> bytes) {
-    if (observer_ != nullptr) {
-        observer_->before_write(memory, address, static_cast<std::uint32_t>(bytes.size()));
-    }
-    std::ranges::copy(bytes, memory.at(address));
 }
 
 } // namespace everycycle::sim

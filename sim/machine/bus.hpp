@@ -38,7 +38,7 @@ struct Memory {
     std::span<std::uint8_t> bytes;
 
     [[nodiscard]] bool holds(Address address, std::uint32_t size) const {
-        return range.contains(address) && size <= std::uint64_t{range.last} - address + 1;
+        return address >= range.first && std::uint64_t{address} + size - 1 <= range.last;
     }
     [[nodiscard]] std::uint8_t* at(Address address) const { return &bytes[address - range.first]; }
 };
@@ -55,7 +55,16 @@ public:
     void attach(AddressRange range, Device& device);
 
     [[nodiscard]] std::span<const Memory> memories() const { return memories_; }
-    [[nodiscard]] const Memory* memory_at(Address address) const;
+    [[nodiscard]] const Memory* memory_at(Address address) const { return memory_holding(address, 1); }
+    /// The one that has all those bytes.
+    [[nodiscard]] const Memory* memory_holding(Address address, std::uint32_t size) const {
+        for (const Memory& memory : memories_) {
+            if (memory.holds(address, size)) {
+                return &memory;
+            }
+        }
+        return nullptr;
+    }
     /// The device that answers there if no memory does.
     [[nodiscard]] Device* device_at(Address address) const;
     /// The parts of a range where nothing answers, in order.
@@ -83,6 +92,13 @@ public:
     [[nodiscard]] std::optional<std::uint32_t> peek(Address address, Width width) const;
     /// Writes memory of any kind, as a programmer does.
     bool load(Address address, std::span<const std::uint8_t> bytes);
+    /// As `load`, for a caller that fills in the bytes itself. `memory` holds them.
+    std::uint8_t* overwrite(const Memory& memory, Address address, std::uint32_t size) {
+        if (observer_ != nullptr) {
+            observer_->before_write(memory, address, size);
+        }
+        return memory.at(address);
+    }
 
     /// Told of each `write` to flash, which a flash controller may turn into a `load`.
     std::function<void(Address, Width, std::uint32_t)> on_flash_write = [](Address, Width, std::uint32_t) {};
@@ -106,8 +122,6 @@ private:
         Device* device;
     };
     [[nodiscard]] const Mapping* mapping_at(Address address) const;
-    [[nodiscard]] const Memory* memory_holding(Address address, Width width) const;
-    void store(const Memory& memory, Address address, std::span<const std::uint8_t> bytes);
 
     std::vector<Memory> memories_;
     std::vector<Mapping> attached_;

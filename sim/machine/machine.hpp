@@ -132,7 +132,7 @@ private:
     MachineSpec spec_;
     Arena arena_;
     Scheduler scheduler_;
-    Trace trace_;
+    Trace trace_{arena_};
     Clock clock_;
     Bus bus_;
     Partition partition_;

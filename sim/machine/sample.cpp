@@ -5,13 +5,10 @@
 namespace everycycle::sim {
 
 void record_sampled(Trace& trace, const TraceEvent& event, const Counters& counters) {
-    if (trace.room().size() <= Sample::slots) {
-        trace.flush();
-    }
     const Sample sample = Sample::of(counters, event.cycle);
-    trace.record(event);
-    std::memcpy(static_cast<void*>(trace.room().data()), &sample, sizeof sample);
-    trace.commit(Sample::slots);
+    *trace.room() = event;
+    std::memcpy(static_cast<void*>(trace.room() + 1), &sample, sizeof sample);
+    trace.commit(1 + Sample::slots);
 }
 
 const Counters& SampleReader::read(const TraceEvent* event) {

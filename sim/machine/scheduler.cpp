@@ -17,13 +17,18 @@ void Event::schedule_at(Cycles due) {
     }
     due_ = due;
     auto& queue = scheduler_.queue_;
-    queue.insert(std::ranges::find_if(queue, [due](const Event* other) { return other->due_ <= due; }), this);
+    queue.push_back(this);
+    for (auto place = queue.rbegin(); place + 1 != queue.rend() && place[1]->due_ <= due; ++place) {
+        std::iter_swap(place, place + 1);
+    }
+    scheduler_.next_event_ = std::min(scheduler_.next_event_, due);
     scheduler_.deadline_ = std::min(scheduler_.deadline_, due);
 }
 
 void Event::cancel() {
     if (std::exchange(due_, never) != never) {
         std::erase(scheduler_.queue_, this);
+        scheduler_.note_next_event();
     }
 }
 
@@ -31,12 +36,11 @@ bool Scheduler::has_lasting_event() const {
     return std::ranges::any_of(queue_, [](const Event* event) { return event->effect_ == Event::Effect::Lasting; });
 }
 
-void Scheduler::arm(Cycles limit) { deadline_ = std::min(limit, next_event()); }
-
-void Scheduler::run_due() {
-    while (next_event() <= now_) {
+void Scheduler::run_events() {
+    while (next_event_ <= now_) {
         Event& event = *queue_.back();
         queue_.pop_back();
+        note_next_event();
         running_due_ = std::exchange(event.due_, never);
         event.action_(running_due_);
     }

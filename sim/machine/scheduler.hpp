@@ -52,21 +52,29 @@ public:
 
     [[nodiscard]] Cycles deadline() const { return deadline_; }
     /// The earliest event, or `never`.
-    [[nodiscard]] Cycles next_event() const { return queue_.empty() ? never : queue_.back()->due_; }
+    [[nodiscard]] Cycles next_event() const { return next_event_; }
     [[nodiscard]] bool has_lasting_event() const;
 
     /// Ends the core's stretch at the next instruction boundary, e.g. because an interrupt became pending.
     void request_attention() { deadline_ = 0; }
     /// Starts a stretch that lasts until the next event, and no later than `limit`.
-    void arm(Cycles limit);
+    void arm(Cycles limit) { deadline_ = std::min(limit, next_event_); }
 
     /// Runs the events that are due, oldest first; those of one cycle in the order of their scheduling.
-    void run_due();
+    void run_due() {
+        if (next_event_ <= now_) {
+            run_events();
+        }
+    }
 
 private:
     friend class Event;
+    void run_events();
+    void note_next_event() { next_event_ = queue_.empty() ? never : queue_.back()->due_; }
+
     Cycles now_ = 0;
     Cycles deadline_ = 0;
+    Cycles next_event_ = never;
     Cycles running_due_ = never;
     /// Latest first, so that the next event leaves from the back.
     std::vector<Event*> queue_;

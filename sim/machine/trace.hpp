@@ -1,7 +1,9 @@
 #pragma once
 
+#include "machine/arena.hpp"
 #include "machine/units.hpp"
 
+#include <array>
 #include <cstddef>
 #include <span>
 #include <vector>
@@ -77,32 +79,60 @@ public:
     virtual void consume(std::vector<TraceEvent>& batch, std::size_t count) = 0;
 };
 
-/// Collects events and hands them on in batches.
+/// Collects events and hands them on in batches. They gather on a stage, which stays in the host's fastest cache, and
+/// go from there in long runs into the batch, which another core will read.
 class Trace {
 public:
-    static constexpr std::size_t batch_size = 8192;
+    static constexpr std::size_t batch_size = 10240;
+    /// Between calls, fewer events than this are on the stage.
+    static constexpr std::size_t stage_limit = 512;
+    /// The most that one `commit` may add.
+    static constexpr std::size_t longest_burst = 2048;
+    static constexpr std::size_t stage_size = stage_limit + longest_burst;
+
+    explicit Trace(Arena& arena) : stage_(arena.make<Stage>()) {}
 
     /// Without a sink, events are dropped.
     void connect(TraceSink* sink) { sink_ = sink; }
 
     void record(const TraceEvent& event) {
-        if (count_ == batch_size) {
-            flush();
-        }
-        batch_[count_++] = event;
+        *room() = event;
+        commit(1);
     }
     void flush();
     /// How often it has been flushed.
     [[nodiscard]] std::uint64_t batches() const { return batches_; }
+    /// The events since then.
+    [[nodiscard]] std::size_t size() const { return batched_ + staged_; }
+    /// Whether so many more would all lie in this batch.
+    [[nodiscard]] bool keeps_together(std::size_t count) const { return size() + count + stage_size <= batch_size; }
 
-    /// For an engine that writes events itself: it fills the start of `room()`, then commits how many.
-    [[nodiscard]] std::span<TraceEvent> room() { return std::span{batch_}.subspan(count_); }
-    void commit(std::size_t count) { count_ += count; }
+    /// For whoever writes events itself: it fills the places from `room()` on, then commits how many. They stay in one
+    /// batch.
+    [[nodiscard]] TraceEvent* room() { return stage_.data() + staged_; }
+    void commit(std::size_t count) { set_staged(staged_ + count); }
+
+    /// The same for translated code, which reaches the stage in the arena.
+    [[nodiscard]] std::span<const TraceEvent> stage() const { return stage_; }
+    [[nodiscard]] std::size_t staged() const { return staged_; }
+    void set_staged(std::size_t count) {
+        staged_ = count;
+        if (count >= stage_limit) [[unlikely]] {
+            clear_stage();
+        }
+    }
 
 private:
+    using Stage = std::array<TraceEvent, stage_size>;
+
+    void clear_stage();
+
+    Stage& stage_;
+    std::size_t staged_ = 0;
     TraceSink* sink_ = nullptr;
+    /// It always has room for a full stage.
     std::vector<TraceEvent> batch_ = std::vector<TraceEvent>(batch_size);
-    std::size_t count_ = 0;
+    std::size_t batched_ = 0;
     std::uint64_t batches_ = 0;
 };
 

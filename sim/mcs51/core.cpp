@@ -20,7 +20,7 @@ constexpr std::uint8_t sleep_bits = 0x03;
 /// An interrupt is a call that the hardware makes.
 constexpr std::uint8_t long_call_row = *rows_by_opcode[0x12];
 /// Bounds the trace that a burst needs room for, and the stack that it takes in an unoptimised build.
-constexpr Cycles longest_burst = 2048;
+constexpr Cycles longest_burst = Trace::longest_burst;
 
 /// Runs instructions in bursts, and executes one at a time whatever has more to it than a handler does.
 class BurstCore final : public Core {
@@ -176,10 +176,7 @@ private:
 
     /// False if the first instruction has handed back, since it needs attention.
     bool run_burst(Cycles limit) {
-        if (trace_.room().size() < longest_burst) {
-            trace_.flush();
-        }
-        TraceEvent* const first_event = cpu_.trace = trace_.room().data();
+        TraceEvent* const first_event = cpu_.trace = trace_.room();
         const Cycles start = now();
         const Cycles end = std::min({limit, scheduler_.next_event(), start + longest_burst});
         cpu_.attended = false;

@@ -9,7 +9,7 @@ void record_passes(Trace& trace, std::span<const TraceEvent> events, Cycles ago,
     if (events.empty()) {
         return;
     }
-    if (trace.room().size() <= events.size()) {
+    if (!trace.keeps_together(events.size() + 1)) {
         trace.flush();
     }
     for (TraceEvent event : events) {

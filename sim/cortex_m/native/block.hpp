@@ -57,10 +57,11 @@ struct Exit {
         Breakpoint,
         /// An errand has changed what the rest of the block took for granted.
         Disturbed,
-        /// The deadline is near, or the trace is full.
+        /// The block would not end before the deadline, and has not begun.
+        NearDeadline,
         Deadline,
-        /// The block has run often enough to be translated again, better.
-        Hot,
+        /// The trace's stage is full, or the block has run often enough to be translated again, better.
+        Upkeep,
         /// The transfer or errand at `target` does not go as the block expected.
         WrongGuess,
         HandOver,
@@ -71,6 +72,8 @@ struct Exit {
         StackOverflow,
         /// The branch at `target` has done all but jump, to `Context::branch_target`, where it has not been before.
         NewTarget,
+        /// The instruction at `target` has been booked, and has loaded the PC with the EXC_RETURN in its `lesson`.
+        ExceptionReturn,
     };
 
     Kind kind = Kind::Onward;
@@ -100,6 +103,13 @@ struct Exit {
 /// C++ that translated code calls. It is given the cycle, and returns how many to add.
 using Callout = std::function<Cycles(Cycles now)>;
 
+/// The code that moves the guest registers of one `RegisterMap` into the host's, and back. Offsets into the code
+/// buffer.
+struct Gates {
+    std::uint32_t enter = 0;
+    std::uint32_t leave = 0;
+};
+
 struct Block {
     /// Cycles that depend on operands, summed for one step.
     struct Surcharge {
@@ -111,13 +121,16 @@ struct Block {
     explicit Block(std::pmr::memory_resource* memory)
         : bookings(memory), surcharges(memory), exits(memory), linked_from(memory) {}
 
+    /// An offset into the code buffer.
+    std::uint32_t entry = 0;
+    Gates gates;
     BlockKey key;
     bool hot = false;
     RegisterMap registers = usual_registers;
-    /// An offset into the code buffer.
-    std::uint32_t entry = 0;
     /// The most that can pass before its last instruction starts.
     Cycles longest = 0;
+    /// Null for a block that will never be hot.
+    const std::uint64_t* passes_until_hot = nullptr;
     std::pmr::vector<Booking> bookings;
     std::pmr::vector<Surcharge> surcharges;
     std::pmr::vector<Exit*> exits;
@@ -127,12 +140,9 @@ struct Block {
 
 /// What translated code and the dispatcher tell each other, in the arena.
 struct Context {
-    Cycles now = 0;
     /// An errand sets it to 0 if the block must not go on.
     Cycles deadline = 0;
     const std::uint8_t* code = nullptr;
-    /// The host registers of a `RegisterMap`, on the way in and out.
-    std::array<std::uint32_t, usual_registers.size()> resident{};
     std::uint32_t branch_target = 0;
     /// Where the last transfer went, from the start of its window. Only kept while the flash cache needs it.
     std::uint32_t data_offset = 0;
@@ -145,11 +155,9 @@ struct Context {
     SteadyReads steady_reads;
     /// Kept only while the machine is counting. What `host_counts` holds has yet to be added.
     alignas(sizeof(Sample::Usual)) Sample sample;
-
-    /// A block that writes events starts only while fewer than this are waiting. They stay in the host's fastest
-    /// cache until the dispatcher copies them to the trace, whose batches another core reads.
-    static constexpr std::size_t event_limit = 512;
-    std::array<TraceEvent, event_limit + longest_plan * (2 + Sample::slots)> events{};
 };
+
+/// A block starts only while the trace's stage is below its limit. A step may be both a mark and a crossing.
+static_assert(longest_plan * (2 + Sample::slots) <= Trace::longest_burst);
 
 } // namespace everycycle::sim::cortex_m::native

@@ -17,19 +17,20 @@ void book_passes(const Booking& booking, std::uint64_t passes, const BlockCache:
 } // namespace
 
 std::size_t BlockCache::KeyHash::operator()(const BlockKey& key) const {
-    constexpr std::uint64_t golden = 0x9E3779B97F4A7C15;
     const std::uint64_t place =
         key.pc | std::uint64_t{static_cast<std::uint8_t>(key.mode)} << 32U | std::uint64_t{key.timing.flash} << 36U;
-    return ((key.timing.pipeline * golden) ^ place) * golden >> 32U;
+    return ((key.timing.pipeline * golden_ratio) ^ place) * golden_ratio >> 32U;
 }
 
 Block& BlockCache::find(const BlockKey& key, const RegisterMap& registers) {
-    Block*& recent = recent_[KeyHash{}(key) % recent_.size()];
-    if (outdated_ || recent == nullptr || recent->key != key) {
-        const auto found = index_.find(key);
-        recent = !outdated_ && found != index_.end() ? found->second : &make(key, registers, false);
-    }
-    return *recent;
+    const auto found = outdated_ ? index_.end() : index_.find(key);
+    return found != index_.end() ? *found->second : make(key, registers, false);
+}
+
+Block& BlockCache::find_entrance(const BlockKey& key) {
+    Entrance entrance = entrance_of(key.timing, key.pc, key.it, key.mode);
+    entrance.block = &find(key);
+    return *(entrances_[entrance.slot()] = entrance).block;
 }
 
 Block& BlockCache::make(BlockKey key, RegisterMap registers, bool hot) {
@@ -43,7 +44,7 @@ Block& BlockCache::make(BlockKey key, RegisterMap registers, bool hot) {
     block.registers = plan.hot ? choose_registers(plan, registers) : registers;
     translate(runtime_, habits_, plan, flush_to_zero_, block);
     index_[key] = &block;
-    recent_[KeyHash{}(key) % recent_.size()] = &block;
+    entrances_[entrance_of(key.timing, key.pc, key.it, key.mode).slot()] = {};
     return block;
 }
 
@@ -57,8 +58,7 @@ Block& BlockCache::follow(Exit& exit, const BlockKey& key) {
 }
 
 void BlockCache::link(Exit& exit, Block& block) {
-    outdated_ |= runtime_.full();
-    if (!outdated_) {
+    if (has_room_for_more()) {
         translate_link(runtime_, habits_, exit, block);
         block.linked_from.push_back(&exit);
     }
@@ -77,10 +77,21 @@ Block& BlockCache::promote(Block& block) {
 
 void BlockCache::add_landing(const Exit& exit, Address target) {
     const Retirement retirement = planner_.retirement(exit.dispatch->step, true, target);
-    outdated_ |= code_.breached() || runtime_.full();
-    if (!outdated_) {
+    if (has_room_for_more()) {
         translate_landing(runtime_, habits_, exit, retirement);
     }
+}
+
+void BlockCache::add_exception_return(const Exit& exit, std::uint32_t exc_return) {
+    const Retirement retirement = planner_.exception_return(exit.dispatch->step);
+    if (has_room_for_more()) {
+        translate_exception_return(runtime_, habits_, exit, retirement, exc_return);
+    }
+}
+
+bool BlockCache::has_room_for_more() {
+    outdated_ |= code_.breached() || runtime_.full();
+    return !outdated_;
 }
 
 void BlockCache::allow_flush_to_zero() { outdated_ |= !std::exchange(flush_to_zero_, true); }
@@ -91,7 +102,7 @@ bool BlockCache::drop_all_if_due() {
     }
     settle_all();
     index_ = Index(runtime_.memory());
-    recent_.fill(nullptr);
+    entrances_.fill({});
     blocks_.clear();
     habits_.forget_counts();
     code_.forget_translations();

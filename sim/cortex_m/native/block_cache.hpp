@@ -15,12 +15,21 @@ public:
 
     /// The machine must stand at `key`. A new block takes `registers`, so that neighbours need no moves between them.
     Block& find(const BlockKey& key, const RegisterMap& registers = usual_registers);
+    /// As `find`, for a key that takes nothing else for granted.
+    Block& find(TimingState timing, Address pc, ItState it, Mode mode) {
+        const Entrance wanted = entrance_of(timing, pc, it, mode);
+        const Entrance& known = entrances_[wanted.slot()];
+        const bool is_known =
+            known.pipeline == wanted.pipeline && known.place == wanted.place && known.flash == wanted.flash;
+        return is_known && known.block != nullptr && !outdated_ ? *known.block : find_entrance({timing, pc, it, mode});
+    }
     /// Also makes `exit` jump straight there from now on, if it can.
     Block& follow(Exit& exit, const BlockKey& key);
     /// Replaces a block by one that follows its usual path.
     Block& promote(Block& block);
     /// Teaches a `NewTarget` exit's branch this target.
     void add_landing(const Exit& exit, Address target);
+    void add_exception_return(const Exit& exit, std::uint32_t exc_return);
 
     /// Marks all blocks for dropping, which waits until none is running.
     void invalidate() {
@@ -42,6 +51,28 @@ private:
     struct KeyHash {
         std::size_t operator()(const BlockKey& key) const;
     };
+    /// A block that the dispatcher has entered, with its key in few words.
+    struct Entrance {
+        static constexpr unsigned slot_bits = 11;
+
+        std::uint64_t pipeline = 0;
+        std::uint64_t place = 0;
+        std::uint32_t flash = 0;
+        Block* block = nullptr;
+
+        [[nodiscard]] std::size_t slot() const {
+            return (place + ((pipeline ^ flash) << 16U) + (pipeline >> 24U)) * golden_ratio >> (64 - slot_bits);
+        }
+    };
+    static Entrance entrance_of(TimingState timing, Address pc, ItState it, Mode mode) {
+        return {timing.pipeline,
+                pc | std::uint64_t{it.bits} << 32U | std::uint64_t{static_cast<std::uint8_t>(mode)} << 40U,
+                timing.flash};
+    }
+    static constexpr std::uint64_t golden_ratio = 0x9E37'79B9'7F4A'7C15;
+
+    Block& find_entrance(const BlockKey& key);
+    bool has_room_for_more();
     Block& make(BlockKey key, RegisterMap registers, bool hot);
     bool drop_all_if_due();
     void link(Exit& exit, Block& block);
@@ -54,7 +85,7 @@ private:
     using Index = std::pmr::unordered_map<BlockKey, Block*, KeyHash>;
     Index index_{runtime_.memory()};
     /// A direct-mapped cache in front of `index_`.
-    std::array<Block*, 1024> recent_{};
+    std::array<Entrance, 1U << Entrance::slot_bits> entrances_{};
     std::uint64_t generation_ = 0;
     bool outdated_ = false;
     bool flush_to_zero_ = false;

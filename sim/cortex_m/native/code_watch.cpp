@@ -21,6 +21,7 @@ void CodeWatch::note_code(const Memory& memory, Address address, std::uint32_t s
     if (memory.kind != MemoryKind::Ram) {
         return;
     }
+    has_code_in_ram_ = true;
     Bank& bank = banks_[memory.bank];
     const std::uint32_t first = address - memory.range.first;
     for (std::uint32_t offset = first; offset < first + size; offset += 2) {
@@ -32,10 +33,10 @@ void CodeWatch::note_code(const Memory& memory, Address address, std::uint32_t s
     }
 }
 
-bool CodeWatch::is_code(const Memory& memory, Address address, std::uint32_t size) const {
+bool CodeWatch::is_code_in_ram(const Memory& memory, Address address, std::uint32_t size) const {
     const auto bank = banks_.find(memory.bank);
-    if (bank == banks_.end() || memory.kind != MemoryKind::Ram) {
-        return memory.kind != MemoryKind::Ram;
+    if (bank == banks_.end()) {
+        return false;
     }
     const std::uint32_t offset = address - memory.range.first;
     const auto code = bank->second.code_halfwords.lower_bound(offset / 2);
@@ -43,7 +44,7 @@ bool CodeWatch::is_code(const Memory& memory, Address address, std::uint32_t siz
 }
 
 void CodeWatch::forget_translations() {
-    breached_ = false;
+    breached_ = has_code_in_ram_ = false;
     for (auto& [number, bank] : banks_) {
         bank.code_halfwords.clear();
         bank.windows.clear();

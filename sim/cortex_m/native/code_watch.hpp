@@ -18,13 +18,17 @@ public:
     /// Code was found where stores that are already translated can reach: they must be dropped before they run.
     [[nodiscard]] bool breached() const { return breached_; }
     /// Whether writing there outdates translated code, which takes the whole of flash for constant.
-    [[nodiscard]] bool is_code(const Memory& memory, Address address, std::uint32_t size) const;
+    [[nodiscard]] bool is_code(const Memory& memory, Address address, std::uint32_t size) const {
+        return memory.kind != MemoryKind::Ram || (has_code_in_ram_ && is_code_in_ram(memory, address, size));
+    }
 
     /// When all translations are dropped. What has been code stays out of the windows, as it likely will be again.
     void forget_translations();
 
 private:
     static constexpr std::uint32_t granule = 64;
+
+    [[nodiscard]] bool is_code_in_ram(const Memory& memory, Address address, std::uint32_t size) const;
 
     /// In offsets, which aliases share.
     struct Bank {
@@ -33,6 +37,7 @@ private:
         std::set<AddressRange> windows;
     };
     std::map<std::uint8_t, Bank> banks_;
+    bool has_code_in_ram_ = false;
     bool breached_ = false;
 };
 

@@ -137,7 +137,7 @@ x86::Mem emit_event(Emitter& e, TraceKind kind, Address to, Address link) {
     const asmjit::Operand home = e.runtime.home(e.block.registers, event_cursor);
     const x86::Gpd cursor = home.isReg() ? home.as<x86::Gpd>() : x86::ecx;
     const auto field = [&](std::size_t offset) {
-        const std::int32_t event = e.runtime.displacement(&e.runtime.context().events[e.debt.events]);
+        const std::int32_t event = e.runtime.displacement(&e.runtime.cpu().machine().trace().stage()[e.debt.events]);
         return x86::ptr(host_base, cursor.r64(), 0, event + static_cast<std::int32_t>(offset));
     };
     e.move(cursor, home);

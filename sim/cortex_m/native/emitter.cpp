@@ -145,7 +145,8 @@ void Emitter::pay(Exit& exit) {
     const FlagRecipe newest = debt.flags[Flag::Nz];
     FlagSet stored = 0;
     for (const Flag flag : each_flag) {
-        const bool handed_on = !exit.unpaid && block.hot && !newest.uses_slot() && debt.flags[flag] == newest;
+        const bool handed_on = exit.kind == Exit::Kind::Onward && !exit.unpaid && block.hot && !newest.uses_slot() &&
+                               debt.flags[flag] == newest;
         stored |= handed_on ? 0 : flag_bit(flag);
     }
     flags.store(stored);
@@ -170,19 +171,20 @@ Exit& Emitter::leave(Exit::Kind kind, const BlockKey& target, const Retirement* 
     if (exit.steps != 0 || exit.last) {
         exit.passes.value = runtime.new_counter();
     }
-    if (after != nullptr && !block.hot && block.key.mode == Mode::Fast) {
+    if (after != nullptr && !block.hot && block.key.mode == Mode::Fast && kind != Exit::Kind::ExceptionReturn) {
         habits_.watch(step_->instruction.address, *after, exit.passes.value);
     }
-    const bool links = (kind == Exit::Kind::Onward || kind == Exit::Kind::WrongGuess) &&
-                       (block.key.mode == Mode::Fast || block.key.mode == Mode::Careful);
-    exit.unpaid = !links || kind != Exit::Kind::Onward;
+    using enum Exit::Kind;
+    const bool is_usual_mode = block.key.mode == Mode::Fast || block.key.mode == Mode::Careful;
+    const bool links = is_usual_mode && (kind == Onward || kind == WrongGuess || kind == NearDeadline);
+    exit.unpaid = !is_usual_mode || (kind != Onward && kind != Deadline && kind != ExceptionReturn);
     if (!exit.unpaid) {
         pay(exit);
     }
     exit.target.flags = debt.flags;
     a.mov(x86::eax, number); // as long as the jump that linking puts in its place
     exit.jump_end = links ? runtime.code().here() : 0;
-    a.jmp(runtime.leave());
+    a.jmp(runtime.code().address(block.gates.leave));
     return exit;
 }
 

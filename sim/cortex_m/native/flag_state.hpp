@@ -2,6 +2,7 @@
 
 #include "cortex_m/registers.hpp"
 
+#include <algorithm>
 #include <array>
 #include <span>
 
@@ -64,6 +65,10 @@ struct FlagState {
 
     FlagRecipe& operator[](Flag flag) { return recipes[static_cast<unsigned>(flag)]; }
     const FlagRecipe& operator[](Flag flag) const { return recipes[static_cast<unsigned>(flag)]; }
+    [[nodiscard]] bool are_stored() const {
+        return std::ranges::all_of(recipes,
+                                   [](const FlagRecipe& each) { return each.kind == FlagRecipe::Kind::Stored; });
+    }
     bool operator==(const FlagState&) const = default;
 };
 

@@ -5,7 +5,6 @@
 namespace everycycle::sim::cortex_m::native {
 
 namespace {
-constexpr Cycles longest_interval = Cycles{1} << 24;
 /// Running this many cycles costs about as much as looking.
 constexpr Cycles least_gain = 1000;
 constexpr unsigned most_looks = 128;
@@ -48,8 +47,8 @@ void IdleProbe::note_write(std::span<const std::uint8_t> old_bytes) {
 
 void IdleProbe::drop_anchor() {
     Machine& machine = cpu_.machine();
-    anchor_ = {cpu_.registers(), cpu_.ledger().state(),   machine.now(), machine.trace().room().data(),
-               disturbances(),   cpu_.ledger().counters()};
+    anchor_ = {cpu_.registers(),       cpu_.ledger().state(), machine.now(),
+               machine.trace().size(), disturbances(),        cpu_.ledger().counters()};
     spoiled_ = false;
     costs_.clear();
     overwritten_.clear();
@@ -71,10 +70,9 @@ bool IdleProbe::back_at_anchor() const {
 void IdleProbe::skip_passes() {
     Machine& machine = cpu_.machine();
     Scheduler& scheduler = machine.scheduler();
-    const std::span<const TraceEvent> room = machine.trace().room();
-    const auto events = static_cast<std::uint16_t>(room.data() - anchor_.trace);
+    const auto events = static_cast<std::uint16_t>(machine.trace().size() - anchor_.trace_size);
     const Cycles period = scheduler.now() - anchor_.cycle;
-    if (room.empty() || scheduler.deadline() <= scheduler.now()) {
+    if (scheduler.deadline() <= scheduler.now()) {
         return give_up();
     }
     const auto passes = static_cast<std::uint32_t>(std::min<Cycles>(

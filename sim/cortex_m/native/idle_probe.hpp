@@ -10,6 +10,8 @@ namespace everycycle::sim::cortex_m::native {
 /// at once.
 class IdleProbe {
 public:
+    static constexpr Cycles longest_interval = Cycles{1} << 24;
+
     IdleProbe(Cpu& cpu, const Context& context) : cpu_(cpu), context_(context) {}
 
     /// The cycle at which to look next. Looks that find nothing come ever more rarely.
@@ -33,7 +35,7 @@ private:
         Registers registers;
         TimingState timing;
         Cycles cycle = 0;
-        const TraceEvent* trace = nullptr;
+        std::size_t trace_size = 0;
         std::uint64_t disturbances = 0;
         Counters counters;
     };

@@ -24,7 +24,8 @@ public:
         context_.steady_reads.clear();
         Block* block = scheduler_.now() < scheduler_.deadline() ? resume() : single_step();
         while (block != nullptr) {
-            block = serve(enter(*block));
+            Exit& exit = enter(*block);
+            block = exit.kind == Exit::Kind::Deadline ? resume() : serve(exit);
         }
     }
 
@@ -41,44 +42,50 @@ public:
     }
 
 private:
-    BlockKey key_here(Mode mode) {
+    [[gnu::always_inline]] Block* block_here(Mode mode) {
         // FPSCR's mode changes only between blocks, and every such change is followed by this.
         if ((regs_.fpscr & fpscr_flush_to_zero) != 0) {
             cache_.allow_flush_to_zero();
         }
-        return {.timing = ledger_.state(), .pc = regs_.r[pc_reg], .it = regs_.it, .mode = mode};
+        return &cache_.find(ledger_.state(), regs_.r[pc_reg], regs_.it, mode);
     }
 
     /// The instruction must now run, whatever the time.
     Block* single_step() {
         cpu_.pass_mark();
-        return &cache_.find(key_here(Mode::Single));
+        return block_here(Mode::Single);
     }
 
-    Exit& enter(Block& block) {
+    [[gnu::always_inline]] Exit& enter(Block& block) {
+        static_assert(IdleProbe::longest_interval < Sample::longest_gap);
         const Cycles deadline = scheduler_.deadline();
-        Exit& exit = runtime_.enter(block, block.key.mode == Mode::Fast ? std::min(deadline, probe_.due()) : deadline);
+        Exit& exit = runtime_.enter(block, probe_.watching() ? deadline : std::min(deadline, probe_.due()));
         if (probe_.watching()) {
             BlockCache::settle(block, note_cost_);
         }
         return exit;
     }
 
-    Block* serve(Exit& exit) {
+    [[gnu::noinline]] Block* serve(Exit& exit) {
         if (exit.kind >= Exit::Kind::FpuNotReady) {
             context_.steady_reads.clear();
         }
         switch (exit.kind) {
         case Exit::Kind::Onward: return exit.jump_end != 0 ? &cache_.follow(exit, exit.target) : resume();
-        case Exit::Kind::Deadline: return near_deadline(exit);
-        case Exit::Kind::Hot: return &cache_.promote(*exit.block);
+        case Exit::Kind::NearDeadline: return near_deadline(exit);
+        case Exit::Kind::Upkeep: return keep_up(*exit.block);
         case Exit::Kind::WrongGuess: return guess_again(exit);
         case Exit::Kind::Mark: probe_.note_unknown(); return single_step();
         case Exit::Kind::FpuNotReady: return prepare_fpu();
+        case Exit::Kind::Deadline:
         case Exit::Kind::Disturbed: break;
         case Exit::Kind::Breakpoint: ledger_.reach_breakpoint(); break;
         case Exit::Kind::HandOver: hand_over(instruction_here()); break;
         case Exit::Kind::NewTarget: take_new_target(exit); break;
+        case Exit::Kind::ExceptionReturn:
+            probe_.note_unknown();
+            cpu_.leave_exception(exit.target.pc, exit.target.lesson);
+            break;
         case Exit::Kind::StackOverflow:
             probe_.note_unknown();
             cpu_.stack_overflow(instruction_here());
@@ -92,31 +99,40 @@ private:
     }
 
     /// Goes on from a boundary between instructions.
-    Block* resume() {
+    [[gnu::always_inline]] Block* resume() {
         if (must_stop()) {
             if (probe_.watching()) {
                 probe_.give_up();
             }
             return nullptr;
         }
+        if (!probe_.watching() && scheduler_.now() >= probe_.due()) {
+            probe_.start();
+        }
         if (probe_.watching()) {
             probe_.look();
         }
-        return &cache_.find(key_here(probe_.watching() ? Mode::Probe : Mode::Fast));
+        return block_here(probe_.watching() ? Mode::Probe : Mode::Fast);
     }
 
-    Block* near_deadline(const Exit& exit) {
-        if (exit.target.mode != Mode::Fast || must_stop()) {
+    Block* near_deadline(Exit& exit) {
+        if (must_stop()) {
             return resume();
         }
         const Cycles reach = scheduler_.now() + exit.block->longest;
         if (reach >= scheduler_.deadline()) {
-            return &cache_.find(key_here(Mode::Careful));
+            const BlockKey& key = exit.target;
+            return &cache_.follow(exit, {key.timing, key.pc, key.it, Mode::Careful});
         }
         if (reach >= probe_.due()) {
             probe_.start();
         }
         return probe_.watching() ? resume() : exit.block;
+    }
+
+    /// Leaving has cleared the stage.
+    Block* keep_up(Block& block) {
+        return block.passes_until_hot != nullptr && *block.passes_until_hot == 0 ? &cache_.promote(block) : &block;
     }
 
     Block* guess_again(Exit& exit) {
@@ -156,7 +172,7 @@ private:
     /// The instruction must now run, even if saving the FP context has taken it past the deadline.
     Block* prepare_fpu() {
         probe_.note_unknown();
-        return cpu_.prepare_fpu(instruction_here()) ? &cache_.find(key_here(Mode::Single)) : resume();
+        return cpu_.prepare_fpu(instruction_here()) ? block_here(Mode::Single) : resume();
     }
 
     /// Takes a copy, since a store may rewrite the instruction.
@@ -196,8 +212,9 @@ private:
         const Outcome outcome{.facts = step.facts,
                               .data_address =
                                   step.access.address.value_or(step.access.window.first + context_.data_offset)};
-        // No memory lies where EXC_RETURN points.
-        if (target % 2 != 0 && bus_.memory_at(target) != nullptr) {
+        if (returns_from_exception(step.instruction, target, regs_)) {
+            cache_.add_exception_return(exit, target);
+        } else if (target % 2 != 0 && bus_.memory_at(target) != nullptr) {
             cache_.add_landing(exit, target - 1);
         }
         probe_.note_unknown();

@@ -325,4 +325,10 @@ Retirement Planner::retirement(const PlannedStep& step, bool executed, Address n
             .event = trace_kind(i.flow, taken, !machine.partition().cell_at(i.address).contains(next))};
 }
 
+Retirement Planner::exception_return(const PlannedStep& step) {
+    return {.timing = cpu_.ledger().timing().step(step.timing, step.instruction, step.facts, after_exception_return),
+            .next = after_exception_return.address,
+            .taken = true};
+}
+
 } // namespace everycycle::sim::cortex_m::native

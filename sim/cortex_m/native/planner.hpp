@@ -15,6 +15,8 @@ public:
     Plan plan(const BlockKey& key, bool hot);
     /// How `step` ends if it goes on to `next`.
     Retirement retirement(const PlannedStep& step, bool executed, Address next);
+    /// How `step` ends if it returns from an exception.
+    Retirement exception_return(const PlannedStep& step);
 
 private:
     class Walk;

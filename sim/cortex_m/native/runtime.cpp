@@ -3,7 +3,6 @@
 #include "cortex_m/native/fpu.hpp"
 
 #include <algorithm>
-#include <emmintrin.h>
 
 namespace everycycle::sim::cortex_m::native {
 
@@ -25,29 +24,6 @@ constexpr std::array caller_saved{x86::rsi, x86::rdi, x86::r8, x86::r9, x86::r10
 
 Cycles invoke_callout(const Callout* callout, Cycles now) noexcept { return (*callout)(now); }
 
-/// Past the caches: the other core reads memory faster than it takes lines from this one. One ordinary store among
-/// these would fetch its line.
-void stream_events(std::span<const TraceEvent> events, TraceEvent* to) {
-    using Word = long long;
-    const auto* from = reinterpret_cast<const std::uint8_t*>(events.data());
-    auto* place = reinterpret_cast<std::uint8_t*>(to);
-    const std::uint8_t* const end = place + events.size_bytes();
-    const auto stream_word = [&] {
-        Word word = 0;
-        std::memcpy(&word, std::exchange(from, from + sizeof word), sizeof word);
-        _mm_stream_si64(reinterpret_cast<Word*>(std::exchange(place, place + sizeof word)), word);
-    };
-    if (reinterpret_cast<std::uintptr_t>(place) % sizeof(__m128i) != 0) {
-        stream_word();
-    }
-    for (; place + sizeof(__m128i) <= end; place += sizeof(__m128i), from += sizeof(__m128i)) {
-        _mm_stream_si128(reinterpret_cast<__m128i*>(place), _mm_loadu_si128(reinterpret_cast<const __m128i*>(from)));
-    }
-    if (place != end) {
-        stream_word();
-    }
-}
-
 void push_all(x86::Assembler& a, std::span<const x86::Gpq> registers) {
     std::ranges::for_each(registers, [&a](const x86::Gpq& reg) { a.push(reg); });
 }
@@ -65,7 +41,7 @@ Runtime::Runtime(Cpu& cpu)
       constants_(cpu.machine().arena().make_zeroed<std::array<std::uint64_t, 2>>(most_constants)),
       vectors_(cpu.machine().arena().make_zeroed<Vector>(most_vectors)) {
     context_.code = code_.at(0);
-    emit_gates();
+    emit_call_out();
 }
 
 void Runtime::emit_counts_hand_over(x86::Assembler& a) const {
@@ -74,29 +50,40 @@ void Runtime::emit_counts_hand_over(x86::Assembler& a) const {
     a.vzeroupper();
 }
 
-void Runtime::emit_gates() {
+Gates Runtime::gates(const RegisterMap& map) {
+    const auto [known, is_new] = gates_.try_emplace(map);
+    if (!is_new) {
+        return known->second;
+    }
     x86::Assembler& a = code_.begin();
-    a.jmp(x86::rdx); // at offset 0, where an empty entry of `landings` points
-
-    const std::uint32_t enter = code_.here();
+    known->second.enter = code_.here();
     push_all(a, callee_saved);
     a.mov(x86::rax, x86::rdi);
+    a.mov(host_cycles, x86::rsi);
     a.mov(host_base, asmjit::imm(&registers_));
-    a.mov(host_cycles, at(context_.now));
     for (std::size_t slot = 0; slot < resident.size(); ++slot) {
-        a.mov(resident[slot], at(context_.resident[slot]));
+        a.mov(resident[slot], at(registers_.r[map[slot]]));
     }
     a.vpxor(host_counts.xmm(), host_counts.xmm(), host_counts.xmm());
     a.jmp(x86::rax);
 
-    leave_ = code_.here();
+    known->second.leave = code_.here();
     for (std::size_t slot = 0; slot < resident.size(); ++slot) {
-        a.mov(at(context_.resident[slot]), resident[slot]);
+        a.mov(at(registers_.r[map[slot]]), resident[slot]);
     }
-    a.mov(at(context_.now), host_cycles);
-    emit_counts_hand_over(a);
+    a.mov(x86::rdx, host_cycles);
+    if (machine_.counting()) {
+        emit_counts_hand_over(a);
+    }
     pop_all(a, callee_saved);
     a.ret();
+    code_.end();
+    return known->second;
+}
+
+void Runtime::emit_call_out() {
+    x86::Assembler& a = code_.begin();
+    a.jmp(x86::rdx); // at offset 0, where an empty entry of `landings` points
 
     // Two return addresses and twelve registers leave the stack aligned for the call.
     call_out_ = code_.here();
@@ -112,69 +99,47 @@ void Runtime::emit_gates() {
     a.ret();
 
     code_.end();
-    gates_end_ = code_.size();
-    enter_ = reinterpret_cast<decltype(enter_)>(reinterpret_cast<std::uintptr_t>(code_.at(enter)));
+    lasting_code_ = code_.size();
 }
 
-Exit& Runtime::enter(const Block& block, Cycles deadline) {
-    Scheduler& scheduler = machine_.scheduler();
-    const Cycles start = context_.now = scheduler.now();
-    context_.deadline = std::min(deadline, context_.now + Sample::longest_gap);
-    registers_.r[event_cursor] = 0;
-    std::ranges::transform(block.registers, context_.resident.begin(), [this](Reg reg) { return registers_.r[reg]; });
-
+/// With the guest's rounding and the running totals, as far as they are needed.
+Runtime::Departure Runtime::run_with_extras(const Block& block) {
+    const Cycles start = scheduler_.now();
     Counters& counters = ledger_.counters();
     const bool counting = machine_.counting();
-    const Sample sample = context_.sample = counting ? Sample::of(counters, context_.now) : Sample{};
+    const Sample sample = context_.sample = counting ? Sample::of(counters, start) : Sample{};
 
     std::optional<GuestRounding> rounding;
     if (registers_.fpu_ready && has_floating_point_) {
         rounding.emplace(registers_);
     }
-    Exit& exit = *exits_[enter_(code_.at(block.entry))];
+    const Departure departure = run(block);
     rounding.reset();
 
-    for (std::size_t slot = 0; slot < resident.size(); ++slot) {
-        registers_.r[exit.block->registers[slot]] = context_.resident[slot];
-    }
-    if (exit.unpaid && exit.passes.value != nullptr) {
-        ++*exit.passes.value;
-    }
-    const Cycles end = context_.now + (exit.unpaid ? exit.cycles : 0);
-    scheduler.advance(end - scheduler.now());
     if (counting) {
-        counters.add(context_.sample.since(sample, end - start));
+        const Exit& exit = *exits_[departure.exit];
+        counters.add(context_.sample.since(sample, departure.cycle + (exit.unpaid ? exit.cycles : 0) - start));
     }
-    hand_on_events(registers_.r[event_cursor] / sizeof(TraceEvent) + (exit.unpaid ? exit.events : 0));
-    work_out(exit.target.flags, context_.flag_slots, registers_);
-    registers_.r[pc_reg] = exit.target.pc;
-    registers_.it = exit.target.it;
-    ledger_.state() = exit.target.timing;
-    if (failure_) {
-        std::rethrow_exception(std::exchange(failure_, nullptr));
-    }
-    return exit;
+    return departure;
 }
 
 void Runtime::run_errand(Errand& errand, Cycles end) {
     const Instruction& i = errand.instruction;
     auto& [address, value] = context_.operands;
-    const Cycles deadline = machine_.scheduler().deadline();
+    const Cycles deadline = scheduler_.deadline();
     const std::uint64_t unsteady = machine_.bus().unsteady_accesses();
     const bool fpu_ready = registers_.fpu_ready;
     try {
         const HostRounding rounding(fpu_ready && has_floating_point_);
         // A device may ask where the core is.
-        if (const std::uint32_t filled = std::exchange(registers_.r[event_cursor], i.address); filled != 0) {
-            hand_on_events(filled / sizeof(TraceEvent));
-        }
+        take_events(std::exchange(registers_.r[event_cursor], i.address));
         context_.errand_done = cpu_.run_errand(errand, address, value, end);
     } catch (...) {
         failure_ = std::current_exception();
         context_.errand_done = true;
     }
-    registers_.r[event_cursor] = 0;
-    if (failure_ || machine_.scheduler().deadline() != deadline || registers_.fpu_ready != fpu_ready) {
+    offer_stage();
+    if (failure_ || scheduler_.deadline() != deadline || registers_.fpu_ready != fpu_ready) {
         context_.deadline = 0;
     }
     if (machine_.bus().unsteady_accesses() != unsteady || changes_masks(i)) {
@@ -182,22 +147,6 @@ void Runtime::run_errand(Errand& errand, Cycles end) {
     } else if (context_.errand_done && SteadyReads::can_serve(i)) {
         context_.steady_reads.entry(i) = {SteadyReads::tag(i, errand.facts.private_bus), address, value};
     }
-}
-
-void Runtime::hand_on_events(std::size_t count) {
-    Trace& trace = machine_.trace();
-    if (trace.room().size() < count) {
-        trace.flush();
-    }
-    constexpr std::size_t many = 64;
-    const std::span events = std::span{context_.events}.first(count);
-    streamed_batch_ = count >= many ? trace.batches() : streamed_batch_;
-    if (count != 0 && streamed_batch_ == trace.batches()) {
-        stream_events(events, trace.room().data());
-    } else {
-        std::ranges::copy(events, trace.room().data());
-    }
-    trace.commit(count);
 }
 
 asmjit::Operand Runtime::home(const RegisterMap& map, Reg reg) const {
@@ -256,7 +205,8 @@ bool Runtime::full() const {
 }
 
 void Runtime::clear() {
-    code_.truncate(gates_end_);
+    code_.truncate(lasting_code_);
+    gates_.clear();
     exits_.clear();
     memory_.release();
     callouts_.clear();

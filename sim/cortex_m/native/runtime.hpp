@@ -29,11 +29,11 @@ public:
     CodeBuffer& code() { return code_; }
 
     /// Runs from a block's entry until an exit that is not linked, and brings the machine up to date.
-    Exit& enter(const Block& block, Cycles deadline);
+    [[gnu::always_inline]] inline Exit& enter(const Block& block, Cycles deadline);
     /// For a `Callout`, with the event cursor in `Registers`.
     void run_errand(Errand& errand, Cycles end);
-    /// Jumped to with the exit's number in eax.
-    [[nodiscard]] asmjit::Imm leave() const { return code_.address(leave_); }
+    /// `leave` is jumped to with the exit's number in eax. No other code may be under way.
+    Gates gates(const RegisterMap& map);
     /// Called with the `Callout` in rax and the cycle in rdx. Keeps the guest's registers, but no xmm register.
     [[nodiscard]] asmjit::Imm call_out() const { return code_.address(call_out_); }
 
@@ -77,27 +77,35 @@ public:
     void clear();
 
 private:
-    void emit_gates();
+    /// What comes back from translated code, in rax and rdx.
+    struct Departure {
+        std::uint64_t exit = 0;
+        Cycles cycle = 0;
+    };
+
+    void emit_call_out();
     void emit_counts_hand_over(x86::Assembler& a) const;
-    void hand_on_events(std::size_t count);
+    Departure run(const Block& block) const;
+    Departure run_with_extras(const Block& block);
+    void take_events(std::size_t bytes) { trace_.set_staged(bytes / sizeof(TraceEvent)); }
+    void offer_stage() { registers_.r[event_cursor] = trace_.staged() * sizeof(TraceEvent); }
 
     Cpu& cpu_;
     Machine& machine_ = cpu_.machine();
+    Scheduler& scheduler_ = machine_.scheduler();
+    Trace& trace_ = machine_.trace();
     Ledger& ledger_ = cpu_.ledger();
     Registers& registers_;
     Context& context_;
     CodeBuffer code_;
 
-    std::uint32_t (*enter_)(const void* entry) = nullptr;
-    std::uint32_t leave_ = 0;
     std::uint32_t call_out_ = 0;
-    std::uint32_t gates_end_ = 0;
+    std::uint32_t lasting_code_ = 0;
+    std::map<RegisterMap, Gates> gates_;
 
     /// What an errand threw, which cannot pass through translated code.
     std::exception_ptr failure_;
     bool has_floating_point_ = false;
-    /// The last batch of the trace that was written past the caches.
-    std::optional<std::uint64_t> streamed_batch_;
 
     std::pmr::monotonic_buffer_resource memory_;
     std::vector<Exit*> exits_;
@@ -112,5 +120,39 @@ private:
     std::map<Vector, const Vector*> vector_places_;
     std::map<Op, std::span<std::uint8_t>> operand_tables_;
 };
+
+inline Runtime::Departure Runtime::run(const Block& block) const {
+    using Gate = Departure (*)(const void* entry, Cycles now);
+    const auto gate = reinterpret_cast<Gate>(reinterpret_cast<std::uintptr_t>(code_.at(block.gates.enter)));
+    return gate(code_.at(block.entry), scheduler_.now());
+}
+
+Exit& Runtime::enter(const Block& block, Cycles deadline) {
+    context_.deadline = deadline;
+    offer_stage();
+    const bool is_plain = !machine_.counting() && !(has_floating_point_ && registers_.fpu_ready);
+    const Departure departure = is_plain ? run(block) : run_with_extras(block);
+
+    Exit& exit = *exits_[departure.exit];
+    scheduler_.advance(departure.cycle - scheduler_.now());
+    std::size_t event_bytes = std::exchange(registers_.r[pc_reg], exit.target.pc);
+    if (exit.unpaid) {
+        if (exit.passes.value != nullptr) {
+            ++*exit.passes.value;
+        }
+        scheduler_.advance(exit.cycles);
+        event_bytes += exit.events * sizeof(TraceEvent);
+    }
+    if (!exit.target.flags.are_stored()) {
+        work_out(exit.target.flags, context_.flag_slots, registers_);
+    }
+    registers_.it = exit.target.it;
+    ledger_.state() = exit.target.timing;
+    take_events(event_bytes);
+    if (failure_) [[unlikely]] {
+        std::rethrow_exception(std::exchange(failure_, nullptr));
+    }
+    return exit;
+}
 
 } // namespace everycycle::sim::cortex_m::native

@@ -166,26 +166,44 @@ bool emit_step(Emitter& e, bool flush_to_zero) {
 
 /// Returns where the block's length in cycles must be filled in, once it is known.
 std::optional<std::size_t> emit_entry(Emitter& e, const Plan& plan) {
-    const asmjit::Label no_room = e.exit_before(Exit::Kind::Deadline, false);
     std::optional<std::size_t> length_at;
     if (plan.key.mode == Mode::Fast) {
         constexpr std::uint32_t needs_four_bytes = 0x10000;
-        length_at = emit_deadline_check(e, needs_four_bytes, no_room) - sizeof needs_four_bytes;
+        length_at = emit_deadline_check(e, needs_four_bytes, e.exit_before(Exit::Kind::NearDeadline, false)) -
+                    sizeof needs_four_bytes;
     }
     const auto writes_event = [](const PlannedStep& step) {
         return step.records_mark || step.retirement.event || (step.otherwise && step.otherwise->event) ||
                is_computed_branch(step.instruction);
     };
-    if (std::ranges::any_of(plan.steps, writes_event)) {
+    const bool needs_room = std::ranges::any_of(plan.steps, writes_event);
+    const bool warms_up = plan.key.mode == Mode::Fast && !plan.hot;
+    const asmjit::Label upkeep = needs_room || warms_up ? e.exit_before(Exit::Kind::Upkeep, false) : asmjit::Label{};
+    if (needs_room) {
         e.a.emit(x86::Inst::kIdCmp, e.runtime.home(e.block.registers, event_cursor),
-                 asmjit::imm(Context::event_limit * sizeof(TraceEvent)));
-        e.a.jae(no_room);
+                 asmjit::imm(Trace::stage_limit * sizeof(TraceEvent)));
+        e.a.jae(upkeep);
     }
-    if (plan.key.mode == Mode::Fast && !plan.hot) {
-        e.a.sub(e.runtime.at(*e.runtime.new_counter() = passes_until_hot), 1);
-        e.a.jz(e.exit_before(Exit::Kind::Hot, false));
+    if (warms_up) {
+        e.block.passes_until_hot = &(*e.runtime.new_counter() = passes_until_hot);
+        e.a.sub(e.runtime.at(*e.block.passes_until_hot), 1);
+        e.a.jz(upkeep);
     }
     return length_at;
+}
+
+/// `emit_body` is given where to go on if the landing is not the right one after all.
+void add_landing(Runtime& runtime, Habits& habits, const Exit& dispatch, std::uint32_t target,
+                 const std::function<void(Emitter&, const asmjit::Imm&)>& emit_body) {
+    std::uint32_t& entry = runtime.landings()[static_cast<std::uint16_t>(target + dispatch.dispatch->salt)];
+    const std::uint32_t start = runtime.code().size();
+    Emitter e(runtime, *dispatch.block, habits, dispatch.dispatch->debt);
+    e.begin_step(dispatch.dispatch->step);
+    e.a.cmp(x86::eax, imm32(target));
+    e.a.jne(runtime.code().address(entry));
+    emit_body(e, runtime.code().address(entry));
+    e.finish();
+    entry = start;
 }
 
 } // namespace
@@ -193,6 +211,7 @@ std::optional<std::size_t> emit_entry(Emitter& e, const Plan& plan) {
 void translate(Runtime& runtime, Habits& habits, const Plan& plan, bool flush_to_zero, Block& block) {
     block.key = plan.key;
     block.hot = plan.hot;
+    block.gates = runtime.gates(block.registers);
     block.entry = runtime.code().size();
     block.bookings.reserve(plan.steps.size() - 1);
     Emitter e(runtime, block, habits, {.flags = plan.key.flags});
@@ -247,17 +266,20 @@ void translate_link(Runtime& runtime, Habits& habits, Exit& exit, const Block& t
 }
 
 void translate_landing(Runtime& runtime, Habits& habits, const Exit& dispatch, const Retirement& retirement) {
-    const std::uint32_t target = retirement.next + 1;
-    std::uint32_t& entry = runtime.landings()[static_cast<std::uint16_t>(target + dispatch.dispatch->salt)];
-    Block& block = *dispatch.block;
-    const std::uint32_t start = runtime.code().size();
-    Emitter e(runtime, block, habits, dispatch.dispatch->debt);
-    e.begin_step(dispatch.dispatch->step);
-    e.a.cmp(x86::eax, imm32(target));
-    e.a.jne(runtime.code().address(entry));
-    emit_ending(e, retirement);
-    e.finish();
-    entry = start;
+    add_landing(runtime, habits, dispatch, retirement.next + 1,
+                [&](Emitter& e, const asmjit::Imm&) { emit_ending(e, retirement); });
+}
+
+void translate_exception_return(Runtime& runtime, Habits& habits, const Exit& dispatch, const Retirement& retirement,
+                                std::uint32_t exc_return) {
+    add_landing(runtime, habits, dispatch, exc_return, [&](Emitter& e, const asmjit::Imm& other_landings) {
+        const Instruction& i = e.step().instruction;
+        e.a.cmp(runtime.at(runtime.registers().handler_mode), 0);
+        e.a.je(other_landings);
+        emit_retirement(e, retirement);
+        e.leave(Exit::Kind::ExceptionReturn,
+                {.timing = retirement.timing.state, .pc = i.address, .it = i.it, .lesson = exc_return}, &retirement);
+    });
 }
 
 } // namespace everycycle::sim::cortex_m::native

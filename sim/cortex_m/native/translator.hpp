@@ -13,5 +13,8 @@ void translate_link(Runtime& runtime, Habits& habits, Exit& exit, const Block& t
 
 /// Writes the code by which the computed branch of `dispatch`, a `NewTarget` exit, goes to one more target.
 void translate_landing(Runtime& runtime, Habits& habits, const Exit& dispatch, const Retirement& retirement);
+/// The same for a value that returns from an exception while the core is in a handler.
+void translate_exception_return(Runtime& runtime, Habits& habits, const Exit& dispatch, const Retirement& retirement,
+                                std::uint32_t exc_return);
 
 } // namespace everycycle::sim::cortex_m::native

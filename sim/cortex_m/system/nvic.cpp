@@ -153,12 +153,6 @@ void Nvic::arbitrate() {
     masks_changed();
 }
 
-void Nvic::masks_changed() {
-    if (preempting() != 0) {
-        scheduler_.request_attention();
-    }
-}
-
 std::uint32_t Nvic::irq_bits(Address offset, bool Source::*flag) const {
     const unsigned first = nvic::first_of(offset);
     std::uint32_t value = 0;

@@ -57,7 +57,7 @@ public:
     /// The most urgent exception that is pending and enabled, whatever the execution priority.
     [[nodiscard]] unsigned most_urgent() const { return most_urgent_; }
     /// `most_urgent`, if it can be taken now.
-    [[nodiscard]] unsigned preempting() const { return preempts(most_urgent_) ? most_urgent_ : 0; }
+    [[nodiscard]] unsigned preempting() const { return most_urgent_ != 0 && preempts(most_urgent_) ? most_urgent_ : 0; }
     [[nodiscard]] bool preempts(unsigned number) const { return group_priority(number) < execution_priority(); }
     /// WFI also ends for an exception that only PRIMASK holds back.
     [[nodiscard]] bool preempts_but_for_primask(unsigned number) const {
@@ -71,7 +71,11 @@ public:
     [[nodiscard]] Driver driver_of(unsigned number) const { return drivers_[number]; }
 
     /// After a change to PRIMASK, FAULTMASK or BASEPRI.
-    void masks_changed();
+    void masks_changed() {
+        if (preempting() != 0) {
+            scheduler_.request_attention();
+        }
+    }
 
 private:
     static constexpr int thread_priority = 256;

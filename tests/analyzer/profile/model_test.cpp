@@ -373,7 +373,8 @@ TEST(BackgroundSink, DeliversEveryEventInOrderAndMovesToASecondThread) {
         EXPECT_EQ(events.front().cycle, expected);
         expected = events.back().cycle + 1;
     }};
-    sim::Trace trace;
+    sim::Arena arena;
+    sim::Trace trace(arena);
     trace.connect(&sink);
     for (Cycles cycle = 0; cycle < 2'000'000; ++cycle) {
         trace.record({cycle});

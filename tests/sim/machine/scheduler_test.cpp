@@ -50,7 +50,8 @@ TEST(Scheduler, EarlierEventPullsTheDeadlineIn) {
 
 TEST(Clock, TimeAddsUpAtTheRateInForce) {
     Scheduler scheduler;
-    Trace trace;
+    Arena arena;
+    Trace trace(arena);
     Clock clock(scheduler, trace, Hertz{8'000'000});
     scheduler.advance(8'000);
     clock.set_rate(Hertz{72'000'000});
