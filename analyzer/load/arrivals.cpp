@@ -18,11 +18,11 @@ std::mt19937_64 engine_for(std::uint32_t seed, std::string_view name) {
 Arrivals::Arrivals(const Stimulus& stimulus, std::uint32_t seed)
     : stimulus_(&stimulus), random_(engine_for(seed, stimulus.name)), last_(stimulus.start.value_or(Picoseconds{0})) {}
 
-std::optional<Picoseconds> Arrivals::next() {
+Picoseconds Arrivals::next() {
     const Stimulus& stimulus = *stimulus_;
     const bool is_fixed = stimulus.timing == Stimulus::Timing::Fixed;
     if (made_ == stimulus.count || (is_fixed && made_ == stimulus.times.size())) {
-        return std::nullopt;
+        return no_time;
     }
     if (is_fixed) {
         last_ = later_by(stimulus.start.value_or(Picoseconds{0}), stimulus.times[made_]);
@@ -32,7 +32,7 @@ std::optional<Picoseconds> Arrivals::next() {
         last_ = later_by(last_, stimulus.interval);
     }
     ++made_;
-    return last_ < stimulus.stop.value_or(Picoseconds::max()) ? std::optional{last_} : std::nullopt;
+    return last_ < stimulus.stop.value_or(no_time) ? last_ : no_time;
 }
 
 /// Von Neumann's method, which needs no logarithm: a uniform x starts a falling run of odd length with the chance e^-x.

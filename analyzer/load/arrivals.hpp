@@ -6,14 +6,17 @@
 
 namespace everycycle::analyzer {
 
+/// Later than any run lasts.
+inline constexpr Picoseconds no_time = Picoseconds::max();
+
 /// The times of a stimulus's requests. They are worked out in integers, so they are the same on every host.
 class Arrivals {
 public:
     /// The stimulus must outlive it. Each name has a sequence of its own, which another rate only stretches.
     Arrivals(const Stimulus& stimulus, std::uint32_t seed);
 
-    /// Empty after the last.
-    std::optional<Picoseconds> next();
+    /// `no_time` after the last.
+    Picoseconds next();
 
 private:
     /// With the mean `interval`.

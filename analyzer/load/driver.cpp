@@ -2,7 +2,6 @@
 
 #include "load/arrivals.hpp"
 #include "load/inlet.hpp"
-#include "load/responder.hpp"
 #include "machine/error.hpp"
 #include "program/text.hpp"
 
@@ -10,6 +9,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace everycycle::analyzer {
 namespace {
@@ -49,7 +49,7 @@ public:
         : driver_(driver), machine_(driver.board_.machine()), stimulus_(stimulus), inlet_(std::move(inlet)),
           responder_(responder), number_(responder != nullptr ? responder->serve(stimulus) : 0),
           arrivals_(stimulus, driver.workload_.seed), event_(machine_, [this] { put(); }) {
-        inlet_->on_outcome = [this](std::uint64_t serial, std::optional<Picoseconds> time) { deliver(serial, time); };
+        inlet_->on_outcome = [this](std::uint64_t serial, Picoseconds time) { deliver(serial, time); };
         restart();
         began_ = later_by(origin_, stimulus.start.value_or(Picoseconds{0}));
     }
@@ -83,33 +83,35 @@ public:
             responder_->fill(number_, now, figures);
             ended = std::max(ended, responder_->last_answer(number_));
         }
-        figures.span = std::max((next_ || figures.open() != 0 ? now : std::min(ended, now)) - began_, Picoseconds{0});
+        figures.span =
+            std::max((next_ != no_time || figures.open() != 0 ? now : std::min(ended, now)) - began_, Picoseconds{0});
         return figures;
     }
 
 private:
     void advance() {
-        next_ = arrivals_.next();
-        if (next_) {
-            next_ = later_by(origin_, *next_);
-        }
+        next_ = later_by(origin_, arrivals_.next());
         event_.schedule_at(next_);
     }
 
     void put() {
-        const Picoseconds time = *next_;
+        const Picoseconds time = next_;
         advance();
         // The last of a steady stream stands for a whole interval, as the others do.
         last_activity_ = later_by(time, stimulus_.start ? stimulus_.interval : Picoseconds{0});
         inlet_->put({index_++, time, next_, serial_++});
     }
 
-    void deliver(std::uint64_t serial, std::optional<Picoseconds> time) {
+    void deliver(std::uint64_t serial, Picoseconds time) {
         const bool counts = serial >= first_counted_;
-        (time ? delivered_ : lost_) += counts ? 1 : 0;
-        last_activity_ = std::max(last_activity_, time.value_or(last_activity_));
-        if (time && responder_ != nullptr) {
-            responder_->post({number_, machine_.now(), *time, counts});
+        if (time == no_time) {
+            lost_ += counts ? 1 : 0;
+            return;
+        }
+        delivered_ += counts ? 1 : 0;
+        last_activity_ = std::max(last_activity_, time);
+        if (responder_ != nullptr) {
+            driver_.mail_.requests.emplace_back(responder_, Responder::Request{number_, machine_.now(), time, counts});
             ++driver_.unsettled_;
         }
     }
@@ -123,7 +125,7 @@ private:
 
     Arrivals arrivals_;
     Picoseconds origin_{0};
-    std::optional<Picoseconds> next_;
+    Picoseconds next_ = no_time;
     TimedEvent event_;
     std::uint64_t index_ = 0;
     std::uint64_t serial_ = 0;
@@ -145,7 +147,7 @@ LoadDriver::LoadDriver(Workload workload, Board& board, const Program& program, 
             Responder* responder = (held = std::make_unique<Responder>(setting_of(machine))).get();
             watch_passes(name, [responder](CycleSpan pass) { responder->on_pass(pass); });
             machine.clock().on_change([this, responder, &machine] {
-                responder->post(setting_of(machine));
+                mail_.clocks.emplace_back(responder, setting_of(machine));
                 ++unsettled_;
             });
         }
@@ -184,7 +186,27 @@ void LoadDriver::check_names(const std::function<void(const std::string&)>& chec
     }
 }
 
+void LoadDriver::Mail::deliver() const {
+    for (const auto& [responder, request] : requests) {
+        responder->post(request);
+    }
+    for (const auto& [responder, clock] : clocks) {
+        responder->post(clock);
+    }
+}
+
+std::function<void()> LoadDriver::collect_mail() {
+    if (mail_.requests.empty() && mail_.clocks.empty()) {
+        return nullptr;
+    }
+    std::function<void()> delivery = [mail = mail_] { mail.deliver(); };
+    mail_.requests.clear();
+    mail_.clocks.clear();
+    return delivery;
+}
+
 void LoadDriver::restart() {
+    std::exchange(mail_, {}).deliver();
     for (const auto& [name, responder] : responders_) {
         responder->forget_requests();
     }
@@ -210,6 +232,7 @@ bool LoadDriver::is_crowded() const { return unsettled_ >= Responder::most_open;
 
 void LoadDriver::settle() {
     unsettled_ = 0;
+    std::exchange(mail_, {}).deliver();
     for (const auto& [name, responder] : responders_) {
         responder->take(board_.machine().now());
     }

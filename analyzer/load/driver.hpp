@@ -1,8 +1,6 @@
 #pragma once
 
-#include "load/figures.hpp"
-#include "load/workload.hpp"
-#include "profile/timeline.hpp"
+#include "load/responder.hpp"
 
 #include <functional>
 #include <map>
@@ -11,7 +9,6 @@
 namespace everycycle::analyzer {
 
 class Board;
-class Responder;
 class VirtualRegisters;
 struct Program;
 
@@ -40,14 +37,24 @@ public:
     /// So many requests have come that `settle` should free their room. This one may be asked at any time.
     [[nodiscard]] bool is_crowded() const;
     void settle();
+    /// What the profiler's thread must do before it takes the trace so far, if anything. This one too needs no rest.
+    [[nodiscard]] std::function<void()> collect_mail();
 
 private:
     class Source;
+    /// What the machine's thread has yet to tell the responders.
+    struct Mail {
+        std::vector<std::pair<Responder*, Responder::Request>> requests;
+        std::vector<std::pair<Responder*, ClockSetting>> clocks;
+
+        void deliver() const;
+    };
 
     Workload workload_;
     Board& board_;
     std::map<std::string, std::unique_ptr<Responder>> responders_;
     std::vector<std::unique_ptr<Source>> sources_;
+    Mail mail_;
     std::size_t unsettled_ = 0;
 };
 

@@ -1,6 +1,5 @@
 #include "load/inlet.hpp"
 
-#include "load/arrivals.hpp"
 #include "load/responder.hpp"
 #include "load/variable_inlet.hpp"
 #include "machine/error.hpp"
@@ -47,7 +46,7 @@ public:
 
     void put(const Request& request) override {
         if (line_.waiting() >= Responder::most_open) {
-            return on_outcome(request.serial, std::nullopt);
+            return on_outcome(request.serial, no_time);
         }
         const std::vector<std::uint8_t>& bytes = stimulus_.messages[request.index % stimulus_.messages.size()];
         const std::uint64_t first = bytes_arrived_ + line_.waiting();
@@ -74,7 +73,7 @@ private:
         if (position == message.last) {
             const ClockSetting clock{machine_.now(), machine_.clock().now(), machine_.clock().rate()};
             const Picoseconds time = clock.time_at(machine_.scheduler().cause_time());
-            on_outcome(message.serial, message.is_whole ? std::optional{time} : std::nullopt);
+            on_outcome(message.serial, message.is_whole ? time : no_time);
             on_the_line_.pop_front();
         }
     }
@@ -100,14 +99,14 @@ public:
         }
         // Within the pulse before, there can be no edge.
         if (request.index != 0 && request.time < pulse_ends_at_) {
-            return on_outcome(request.serial, std::nullopt);
+            return on_outcome(request.serial, no_time);
         }
         drive(is_high_at_rest());
         drive(!is_high_at_rest());
-        pulse_ends_at_ = stimulus_.pulse_width ? later_by(request.time, *stimulus_.pulse_width)
-                         : request.next_time   ? request.time + (*request.next_time - request.time) / 2
-                                               : Picoseconds::max();
-        pulse_end_.schedule_at(pulse_ends_at_ != Picoseconds::max() ? std::optional{pulse_ends_at_} : std::nullopt);
+        pulse_ends_at_ = stimulus_.pulse_width          ? later_by(request.time, *stimulus_.pulse_width)
+                         : request.next_time != no_time ? request.time + (request.next_time - request.time) / 2
+                                                        : no_time;
+        pulse_end_.schedule_at(pulse_ends_at_);
         on_outcome(request.serial, request.time);
     }
 
@@ -168,11 +167,11 @@ public:
     InterruptInlet(sim::Core& core, unsigned exception) : core_(core), exception_(exception) {}
 
     void put(const Request& request) override {
-        const bool merges = core_.is_pending(exception_).value_or(false);
+        const bool merges = core_.is_pending(exception_) == true;
         if (!merges) {
             core_.set_pending(exception_);
         }
-        on_outcome(request.serial, merges ? std::nullopt : std::optional{request.time});
+        on_outcome(request.serial, merges ? no_time : request.time);
     }
 
 private:
@@ -184,15 +183,15 @@ private:
 
 TimedEvent::TimedEvent(sim::Machine& machine, std::function<void()> action)
     : clock_(machine.clock()), event_(machine.scheduler(), [this, act = std::move(action)](Cycles) {
-          time_.reset();
+          time_ = no_time;
           act();
       }) {
     clock_.on_change([this] { schedule_at(time_); });
 }
 
-void TimedEvent::schedule_at(std::optional<Picoseconds> time) {
+void TimedEvent::schedule_at(Picoseconds time) {
     time_ = time;
-    event_.schedule_at(time ? clock_.cycle_at(*time) : never);
+    event_.schedule_at(time != no_time ? clock_.cycle_at(time) : never);
 }
 
 std::unique_ptr<Inlet> make_inlet(const Stimulus& stimulus, Board& board, const Program& program,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "load/workload.hpp"
+#include "load/arrivals.hpp"
 #include "session/virtual_registers.hpp"
 
 namespace everycycle::analyzer {
@@ -12,8 +12,7 @@ public:
         /// From 0, again after each restart.
         std::uint64_t index = 0;
         Picoseconds time{0};
-        /// That of the next, if there is one.
-        std::optional<Picoseconds> next_time;
+        Picoseconds next_time = no_time;
         /// From 0, for good.
         std::uint64_t serial = 0;
     };
@@ -21,20 +20,21 @@ public:
     virtual ~Inlet() = default;
     virtual void put(const Request& request) = 0;
 
-    /// Hears once of each request, then or later: its serial, and when it had wholly arrived, or nothing if it was
+    /// Hears once of each request, then or later: its serial, and when it had wholly arrived, or `no_time` if it was
     /// lost.
-    std::function<void(std::uint64_t serial, std::optional<Picoseconds> arrival)> on_outcome;
+    std::function<void(std::uint64_t serial, Picoseconds arrival)> on_outcome;
 };
 
 /// An event at a time, which follows the changes of the clock.
 class TimedEvent {
 public:
     TimedEvent(sim::Machine& machine, std::function<void()> action);
-    void schedule_at(std::optional<Picoseconds> time);
+    /// `no_time` cancels it.
+    void schedule_at(Picoseconds time);
 
 private:
     sim::Clock& clock_;
-    std::optional<Picoseconds> time_;
+    Picoseconds time_ = no_time;
     sim::Event event_;
 };
 

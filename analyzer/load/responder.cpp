@@ -15,18 +15,7 @@ std::uint32_t Responder::serve(const Stimulus& stimulus) {
     return static_cast<std::uint32_t>(sources_.size() - 1);
 }
 
-void Responder::post(const Request& request) {
-    const std::lock_guard lock{posting_};
-    posted_.push_back(request);
-}
-
-void Responder::post(const ClockSetting& clock) {
-    const std::lock_guard lock{posting_};
-    posted_clocks_.push_back(clock);
-}
-
 void Responder::take(Cycles before) {
-    const std::lock_guard lock{posting_};
     for (; !posted_.empty() && posted_.front().cycle < before; posted_.pop_front()) {
         if (waiting_.size() + undecided_.size() < most_open) {
             undecided_.push_back(posted_.front());
@@ -34,8 +23,6 @@ void Responder::take(Cycles before) {
             lose(posted_.front());
         }
     }
-    clocks_.insert(clocks_.end(), posted_clocks_.begin(), posted_clocks_.end());
-    posted_clocks_.clear();
     const Cycles needed = !waiting_.empty()     ? waiting_.front().cycle
                           : !undecided_.empty() ? undecided_.front().cycle
                                                 : before;

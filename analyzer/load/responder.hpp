@@ -6,7 +6,6 @@
 #include "profile/timeline.hpp"
 
 #include <deque>
-#include <mutex>
 
 namespace everycycle::analyzer {
 
@@ -21,8 +20,8 @@ struct ClockSetting {
 
 /// Pairs the passes of one function or region with the requests of the stimuli that it answers, oldest first.
 ///
-/// Requests come from the machine's thread, and passes later from the profiler's. The figures do not depend on how far
-/// that lags. All other members need the profiler to have caught up.
+/// It belongs to the profiler's thread. Requests are posted ahead of the passes, and the figures do not depend on how
+/// far.
 class Responder {
 public:
     /// A request that finds as many open is lost, whatever its queue.
@@ -42,11 +41,10 @@ public:
     /// The stimulus must outlive it.
     std::uint32_t serve(const Stimulus& stimulus);
 
-    // From the machine's thread, at any time.
-    void post(const Request& request);
-    void post(const ClockSetting& clock);
+    void post(const Request& request) { posted_.push_back(request); }
+    void post(const ClockSetting& clock) { clocks_.push_back(clock); }
 
-    // From the profiler's thread, in the order of their ends.
+    // In the order of their ends.
     void on_pass(CycleSpan pass);
     void on_drop(std::uint32_t source, CycleSpan pass);
 
@@ -78,9 +76,7 @@ private:
     void answer(const Waiting& request, CycleSpan pass);
     [[nodiscard]] Picoseconds time_at(Cycles cycle) const;
 
-    std::mutex posting_;
     std::deque<Request> posted_;
-    std::vector<ClockSetting> posted_clocks_;
 
     std::vector<Source> sources_;
     /// Whether they find room depends on a pass that has not ended yet.

@@ -40,7 +40,7 @@ MarkTracker::MarkTracker(const Program& program, const Lookup& lookup) : lookup_
 
 std::size_t MarkTracker::first_slot(Address address) const {
     constexpr std::uint64_t golden_ratio = 0x9E37'79B9'7F4A'7C15;
-    return (address * golden_ratio >> 32) & (slots_.size() - 1);
+    return (address * golden_ratio >> 32) & slot_mask_;
 }
 
 void MarkTracker::index_sites() {
@@ -52,13 +52,24 @@ void MarkTracker::index_sites() {
     }
     std::ranges::stable_sort(sites, {}, &Site::begins);
     slots_.assign(std::bit_ceil(4 * sites.size() + 1), {});
+    slot_mask_ = slots_.size() - 1;
     for (Site* site : sites) {
-        std::size_t slot = first_slot(site->address);
+        Slot& first = slot_of(site->address);
+        first.is_alone = false;
+        std::size_t slot = &first - slots_.data();
         while (slots_[slot].site != nullptr) {
             slot = next_slot(slot);
         }
-        slots_[slot] = {site, site->address, site->begins};
+        slots_[slot] = {site, site->address, site->region, site->begins, first.site == nullptr};
     }
+}
+
+MarkTracker::Slot& MarkTracker::slot_of(Address address) {
+    std::size_t slot = first_slot(address);
+    while (slots_[slot].address != address && slots_[slot].site != nullptr) {
+        slot = next_slot(slot);
+    }
+    return slots_[slot];
 }
 
 RegionId MarkTracker::add_span(std::string name, Address from, Address to) {
@@ -94,17 +105,13 @@ std::vector<std::string_view> MarkTracker::region_names() const {
     return names;
 }
 
-void MarkTracker::listen(WatchId id, RegionId region, PassListener listener) {
-    regions_[region].listeners[id] = std::move(listener);
+void MarkTracker::listen_to_region(RegionId region, PassListener listener) {
+    regions_[region].listeners.push_back(std::move(listener));
     choose_listener();
 }
 
-void MarkTracker::remove_watch(WatchId id) {
-    calls_.remove(id);
-    for (Region& region : regions_) {
-        region.listeners.erase(id);
-    }
-    choose_listener();
+void MarkTracker::listen_to_function(FunctionId function, PassListener listener) {
+    function_listeners_.emplace(function, std::move(listener));
 }
 
 void MarkTracker::log_passes(bool wanted) {
@@ -122,7 +129,7 @@ void MarkTracker::choose_listener() {
             log_->add(pass);
             log_->full_at = log_->size() < pass_limit ? std::nullopt : std::optional{pass.cycles.end};
         }
-        for (const auto& [id, listener] : regions_[region].listeners) {
+        for (const PassListener& listener : regions_[region].listeners) {
             if (outermost) {
                 listener(pass.cycles);
             }
@@ -151,33 +158,65 @@ std::vector<Address> MarkTracker::addresses() const {
     return addresses;
 }
 
-RegionPasses& MarkTracker::passes_of(OpenPasses& context) {
-    if (last_context_.first != &context) {
-        RegionPasses*& passes = by_context_[&context];
-        passes = passes != nullptr ? passes : &contexts_.emplace_back(context, recording_, on_pass_);
-        last_context_ = {&context, passes};
-    }
-    return *last_context_.second;
+RegionPasses& MarkTracker::look_up_passes(OpenPasses& context) {
+    RegionPasses*& passes = by_context_[&context];
+    passes = passes != nullptr ? passes : &contexts_.emplace_back(context, recording_, on_pass_);
+    last_context_ = {&context, passes};
+    return *passes;
 }
 
-void MarkTracker::observe(const sim::TraceEvent* event, OpenPasses& running) {
+const sim::TraceEvent* MarkTracker::observe(const sim::TraceEvent* event, const sim::TraceEvent* end,
+                                            OpenPasses& running) {
     if (event->kind == sim::TraceKind::Value) {
         calls_.note_value(event->sp, std::bit_cast<double>(std::uint64_t{event->link} << 32 | event->to), running);
-        return;
+        return event;
     }
+    read_ahead(event, 2 * (1 + sim::Sample::slots));
     // A sample comes before each change of context, so all since the last one is the running context's.
     RegionPasses& passes = passes_of(running);
-    passes.advance(samples_.read_growth(event));
-    if (event->kind != sim::TraceKind::Mark) {
-        return;
+    if (passes.has_open_pass()) {
+        passes.advance(samples_.read(event));
+    } else {
+        samples_.skip_to(event);
     }
-    for (std::size_t index = first_slot(event->to); slots_[index].site != nullptr; index = next_slot(index)) {
-        if (const Slot& slot = slots_[index]; slot.address == event->to) {
-            slot.begins ? passes.begin(*slot.site, event->cycle) : end_pass(*slot.site, passes, event->cycle);
+    const sim::TraceEvent* const next = event + 1 + sim::Sample::slots;
+    if (event->kind != sim::TraceKind::Mark) {
+        return next - 1;
+    }
+    // The shortest passes, which come most often, make no call. They need no place among the open ones.
+    if (Slot& slot = slot_of(event->to); next != end && next->kind == sim::TraceKind::Mark &&
+                                         is_plain_pass(slot, next->to) && passes.can_count_at_once(slot.region)) {
+        passes.count_at_once(slot.region, event->cycle, samples_.read(next));
+        return next + sim::Sample::slots;
+    }
+    pass_mark(*event, passes, running);
+    return next - 1;
+}
+
+bool MarkTracker::is_plain_pass(Slot& first, Address second) {
+    if (first.plain_end != second) [[unlikely]] {
+        const Slot& last = slot_of(second);
+        if (!first.begins || !first.is_alone || last.begins || !last.is_alone || last.region != first.region) {
+            return false;
+        }
+        first.plain_end = second;
+    }
+    return calls_.empty();
+}
+
+void MarkTracker::pass_mark(const sim::TraceEvent& event, RegionPasses& passes, OpenPasses& running) {
+    for (std::size_t index = first_slot(event.to); slots_[index].site != nullptr; index = next_slot(index)) {
+        if (const Slot& slot = slots_[index]; slot.address == event.to) {
+            slot.begins ? passes.begin(*slot.site, event.cycle) : end_pass(*slot.site, passes, event.cycle);
+            if (slot.is_alone) {
+                break;
+            }
         }
     }
     if (!calls_.empty()) {
-        calls_.pass_mark(event->to, running);
+        calls_.pass_mark(event.to, running);
+    } else if (!passes.holds_top_frame() && !running.top().path->is_watched) {
+        running.top().unwatch();
     }
 }
 
@@ -198,6 +237,11 @@ void MarkTracker::end_frame(OpenPasses& passes, Cycles cycle, bool unwound) {
     passes_of(passes).end_frame(cycle, unwound);
     if (!calls_.empty()) {
         calls_.end_frame(passes, cycle, recording_);
+    }
+    if (const Frame& frame = passes.top(); frame.path->is_watched && !frame.tally->has_nested_pass()) {
+        for (auto [each, last] = function_listeners_.equal_range(frame.path->function); each != last; ++each) {
+            each->second({frame.start.cycle, cycle});
+        }
     }
 }
 

@@ -10,6 +10,9 @@
 
 namespace everycycle::analyzer {
 
+/// Hears of each pass that finishes and is not inside another of its kind.
+using PassListener = std::function<void(CycleSpan pass)>;
+
 /// The trace's way to carry a number that a probe has read.
 sim::TraceEvent value_event(Cycles cycle, WatchId probe, double value);
 
@@ -25,9 +28,9 @@ public:
     void remove_span(RegionId region, Cycles cycle);
     [[nodiscard]] std::optional<RegionId> find_region(std::string_view name) const;
     [[nodiscard]] std::vector<std::string_view> region_names() const;
-    void listen(WatchId id, RegionId region, PassListener listener);
-    /// Of a region or of a function.
-    void remove_watch(WatchId id);
+    void listen_to_region(RegionId region, PassListener listener);
+    /// The call tree must watch it.
+    void listen_to_function(FunctionId function, PassListener listener);
     [[nodiscard]] WatchedCalls& calls() { return calls_; }
     /// Where the machine must have marks.
     [[nodiscard]] std::vector<Address> addresses() const;
@@ -43,7 +46,8 @@ public:
     /// Once the firmware has `ended`, every pass that is open has missed its end.
     void fill(Profile& profile, Cycles cycle, Hertz rate, bool ended);
 
-    void observe(const sim::TraceEvent* event, OpenPasses& running) override;
+    const sim::TraceEvent* observe(const sim::TraceEvent* event, const sim::TraceEvent* end,
+                                   OpenPasses& running) override;
     void end_frame(OpenPasses& passes, Cycles cycle, bool unwound) override;
     void abandon(OpenPasses& passes, Cycles cycle) override;
     void change_clock(Cycles cycle, Hertz before, Hertz after) override;
@@ -58,21 +62,33 @@ private:
         bool removed = false;
         /// A deque, as open passes point at them.
         std::deque<Site> sites;
-        std::map<WatchId, PassListener> listeners;
+        std::vector<PassListener> listeners;
     };
 
     /// It repeats what a mark needs of its site, to spare a look there.
     struct Slot {
         Site* site = nullptr;
         Address address = 0;
+        RegionId region = 0;
         bool begins = false;
+        /// No other site has its address.
+        bool is_alone = false;
+        /// Of a beginning: an end of its region, both being alone, that has come straight after it.
+        std::optional<Address> plain_end;
     };
 
     void index_sites();
     [[nodiscard]] std::size_t first_slot(Address address) const;
-    [[nodiscard]] std::size_t next_slot(std::size_t slot) const { return (slot + 1) & (slots_.size() - 1); }
+    [[nodiscard]] std::size_t next_slot(std::size_t slot) const { return (slot + 1) & slot_mask_; }
+    /// The first with that address, or else an empty one.
+    [[nodiscard]] Slot& slot_of(Address address);
+    bool is_plain_pass(Slot& first, Address second);
+    void pass_mark(const sim::TraceEvent& event, RegionPasses& passes, OpenPasses& running);
     void choose_listener();
-    RegionPasses& passes_of(OpenPasses& context);
+    RegionPasses& passes_of(OpenPasses& context) {
+        return last_context_.first == &context ? *last_context_.second : look_up_passes(context);
+    }
+    RegionPasses& look_up_passes(OpenPasses& context);
     void end_pass(MarkSite& site, RegionPasses& running, Cycles cycle);
     [[nodiscard]] UnmatchedMark describe(const Site& site, UnmatchedMark::Kind kind, std::uint64_t times) const;
     [[nodiscard]] Row heading(const Region& region) const;
@@ -82,11 +98,13 @@ private:
     std::deque<Region> regions_;
     /// Open addressing. At one address the ends come first, so that one pass may follow straight on another.
     std::vector<Slot> slots_;
+    std::size_t slot_mask_ = 0;
     /// In the order in which the contexts first met a mark.
     std::deque<RegionPasses> contexts_;
     std::unordered_map<const OpenPasses*, RegionPasses*> by_context_;
     std::pair<const OpenPasses*, RegionPasses*> last_context_;
     WatchedCalls calls_;
+    std::multimap<FunctionId, PassListener> function_listeners_;
     sim::SampleReader samples_;
     bool recording_ = true;
     RegionPasses::Listener on_pass_;

@@ -12,12 +12,9 @@ std::uint64_t lane_bit(std::uint32_t lane) { return lane < 64 ? std::uint64_t{1}
 
 } // namespace
 
-RegionPasses::Book& RegionPasses::book_of(RegionId region) {
-    if (region >= books_.size() || !books_[region]) [[unlikely]] {
-        books_.resize(std::max<std::size_t>(books_.size(), region + 1));
-        books_[region] = std::make_unique<Book>();
-    }
-    return *books_[region];
+RegionPasses::Book& RegionPasses::add_book(RegionId region) {
+    books_.resize(std::max<std::size_t>(books_.size(), region + 1));
+    return *(books_[region] = std::make_unique<Book>());
 }
 
 /// There must be one.
@@ -49,7 +46,7 @@ void RegionPasses::begin(MarkSite& site, Cycles cycle) {
     const std::size_t frame = context_.frames().size();
     const auto lane = static_cast<std::uint32_t>(std::countr_one(lanes_));
     lanes_ |= lane_bit(lane);
-    open_.push_back({&site, &book, frame, frame, lane, true, cycle, context_.moment(cycle), counters_});
+    open_.emplace_back(site, book, frame, lane, context_.moment(cycle), counters_);
     book.tally.open();
     ++book.open;
     context_.top().watch();
@@ -118,7 +115,7 @@ void RegionPasses::count(Place pass, Cycles cycle, bool finished) {
     } else {
         book.tally.cut_short(length, pass->whole && length.elapsed > 0);
     }
-    book.self_causes.add(pass->self_causes);
+    book.self_counters.add(pass->self_counters);
     book.shift.self += pass->shift.self;
     if (book.open > 0) {
         hand_outwards(pass, {length.inclusive, length.elapsed, counters_ - pass->counters});
@@ -157,7 +154,7 @@ void RegionPasses::give_up(Place pass) {
     if (pass != open_.begin()) {
         Open& beneath = *std::prev(pass);
         beneath.self += pass->self;
-        beneath.self_causes.add(pass->self_causes);
+        beneath.self_counters.add(pass->self_counters);
         beneath.shift.self += pass->shift.self;
     }
     remove(pass);
@@ -227,7 +224,7 @@ void RegionPasses::restart(Cycles cycle, bool keep_new) {
         pass.start = context_.moment(cycle);
         pass.counters = counters_;
         pass.self = 0;
-        pass.self_causes = {};
+        pass.self_counters = {};
         pass.shift = {};
         pass.recursed.reset();
     }
@@ -237,8 +234,8 @@ void RegionPasses::clear_figures() {
     for (const auto& book : books_) {
         if (book) {
             book->tally.clear();
-            book->self_causes = {};
-            book->counters = {};
+            book->self_counters = {};
+            book->counters = book->counted_at_once = {};
             book->shift = {};
         }
     }
@@ -254,11 +251,11 @@ void RegionPasses::forget(RegionId region, Cycles cycle) {
 
 void RegionPasses::add_to(const std::function<Row&(RegionId)>& row_of, Cycles cycle, Hertz rate) {
     charge_self(cycle);
-    const auto add_extras = [](Row& row, const auto& part, const Counters& counters, bool outermost) {
-        row.causes.add(part.self_causes);
+    const auto add_extras = [](Row& row, const auto& part, const sim::GrowthSum& counters, bool outermost) {
+        row.causes.add(part.self_counters.counters().cycles);
         row.self.time += part.shift.self;
         if (outermost) {
-            row.counters.add(counters);
+            row.counters.add(counters.counters());
             row.inclusive.time += part.shift.inclusive;
             row.elapsed.time += part.shift.elapsed;
         }
@@ -277,6 +274,8 @@ void RegionPasses::add_to(const std::function<Row&(RegionId)>& row_of, Cycles cy
     }
     for (RegionId region = 0; region < books_.size(); ++region) {
         if (const auto& book = books_[region]) {
+            book->self_counters.add(book->counted_at_once);
+            book->counters.add(std::exchange(book->counted_at_once, {}));
             book->tally.add_to(row_of(region), rate);
             add_extras(row_of(region), *book, book->counters, true);
         }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "machine/sample.hpp"
 #include "profile/open_passes.hpp"
 
 #include <functional>
@@ -32,16 +33,32 @@ public:
     RegionPasses(OpenPasses& context, const bool& recording, const Listener& listener)
         : context_(context), recording_(recording), listener_(listener) {}
 
-    /// The context has done this much more.
-    void advance(const Counters& done) {
+    [[nodiscard]] bool has_open_pass() const { return !open_.empty(); }
+    /// The context has done this much more. It need be told only while it has an open pass.
+    void advance(const sim::Growth& done) {
         counters_.add(done);
-        if (!open_.empty()) {
-            open_.back().self_causes.add(done.cycles);
+        open_.back().self_counters.add(done);
+    }
+    /// As `begin`, `advance` and `end`. It is allowed only now and then.
+    [[nodiscard]] bool can_count_at_once(RegionId region) const {
+        return region < books_.size() && books_[region] && !books_[region]->tally.is_open() && recording_ && !listener_;
+    }
+    void count_at_once(RegionId region, Cycles start, const sim::Growth& pass) {
+        Book& book = *books_[region];
+        book.tally.count(pass.elapsed, pass.elapsed, start);
+        book.counted_at_once.add(pass);
+        if (has_open_pass()) {
+            counters_.add(pass);
+            charged_ += pass.elapsed;
         }
     }
     void begin(MarkSite& site, Cycles cycle);
     /// False if no pass of the region is open.
     bool end(RegionId region, Cycles cycle);
+    /// An open pass must be told of the top frame's end.
+    [[nodiscard]] bool holds_top_frame() const {
+        return has_open_pass() && open_.back().frame >= context_.frames().size();
+    }
     /// When the latest pass of the region began, if it was handed over.
     [[nodiscard]] std::optional<Cycles> handed_over_at(RegionId region) const;
 
@@ -74,29 +91,36 @@ private:
     struct Extent {
         Cycles inclusive = 0;
         Cycles elapsed = 0;
-        Counters counters;
+        sim::GrowthSum counters;
     };
     struct Book {
         Tally tally;
+        /// It has yet to be added to both the sums below.
+        sim::GrowthSum counted_at_once;
         std::size_t open = 0;
-        ByCause<Cycles> self_causes;
-        Counters counters;
+        sim::GrowthSum self_counters;
+        sim::GrowthSum counters;
         TimeShift shift;
     };
     struct Open {
-        MarkSite* site = nullptr;
-        Book* book = nullptr;
+        Open(MarkSite& mark, Book& its_book, std::size_t its_frame, std::uint32_t its_lane, Moment now,
+             const sim::GrowthSum& so_far)
+            : site(&mark), book(&its_book), first_frame(its_frame), frame(its_frame), lane(its_lane), began(now.cycle),
+              start(now), counters(so_far) {}
+
+        MarkSite* site;
+        Book* book;
         /// The frame in which it began, and the innermost of that one and its callers which is still there.
-        std::size_t first_frame = 0;
-        std::size_t frame = 0;
-        std::uint32_t lane = 0;
+        std::size_t first_frame;
+        std::size_t frame;
+        std::uint32_t lane;
         bool whole = true;
-        Cycles began = 0;
+        Cycles began;
         /// From when it counts, and the context's counters then.
         Moment start;
-        Counters counters;
+        sim::GrowthSum counters;
         Cycles self = 0;
-        ByCause<Cycles> self_causes;
+        sim::GrowthSum self_counters;
         TimeShift shift;
         /// Of the passes of its own region that have ended directly inside it. They must count if it does not.
         std::unique_ptr<Extent> recursed;
@@ -105,7 +129,10 @@ private:
     };
     using Place = std::vector<Open>::iterator;
 
-    Book& book_of(RegionId region);
+    Book& book_of(RegionId region) {
+        return region < books_.size() && books_[region] ? *books_[region] : add_book(region);
+    }
+    Book& add_book(RegionId region);
     [[nodiscard]] Place latest(const Book& book, Place before);
     [[nodiscard]] Lengths lengths(const Open& pass, Cycles cycle) const;
     void charge_self(Cycles cycle);
@@ -121,7 +148,7 @@ private:
     std::vector<Open> open_;
     /// By region. Null until it has begun here.
     std::vector<std::unique_ptr<Book>> books_;
-    Counters counters_;
+    sim::GrowthSum counters_;
     /// The context's own cycles when self was last charged.
     Cycles charged_ = 0;
     /// A bit for each that an open pass has.

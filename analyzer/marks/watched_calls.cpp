@@ -18,11 +18,6 @@ void WatchedCalls::tabulate(WatchId id, Address entry, CostByValue heading) {
     by_entry_.emplace(entry, id);
 }
 
-void WatchedCalls::listen(WatchId id, Address entry, PassListener listener) {
-    watches_[id] = {.entry = entry, .listener = std::move(listener)};
-    by_entry_.emplace(entry, id);
-}
-
 void WatchedCalls::remove(WatchId id) {
     watches_.erase(id);
     std::erase_if(by_entry_, [&](const auto& entry) { return entry.second == id; });
@@ -56,7 +51,7 @@ void WatchedCalls::pass_mark(Address address, OpenPasses& running) {
         const auto outer = std::ranges::find(calls.open.rbegin(), calls.open.rend(), entry->second, &OpenCall::watch);
         // A loop to the function's first instruction is no call.
         if (outer == calls.open.rend() || outer->frame != frame) {
-            calls.open.push_back({entry->second, frame, outer == calls.open.rend()});
+            calls.open.push_back({entry->second, frame});
             running.top().watch();
         }
     }
@@ -87,11 +82,7 @@ void WatchedCalls::end_frame(const OpenPasses& passes, Cycles cycle, bool counts
 void WatchedCalls::finish(const OpenCall& call, Calls& calls, const OpenPasses& passes, Cycles cycle, bool counts) {
     Watch& watch = watches_.at(call.watch);
     const Frame& frame = passes.top();
-    if (watch.listener) {
-        if (call.outermost) {
-            watch.listener({frame.start.cycle, cycle});
-        }
-    } else if (counts && frame.whole) {
+    if (counts && frame.whole) {
         const Cycles inclusive = frame.lengths(passes.moment(cycle)).inclusive;
         if (const std::optional<Address> site = watch.heading.at_return ? return_site(passes) : std::nullopt) {
             calls.returned.push_back({call.watch, *site, inclusive});
@@ -115,9 +106,7 @@ void WatchedCalls::clear_figures() {
 std::vector<CostByValue> WatchedCalls::tables() const {
     std::vector<CostByValue> tables;
     for (const auto& [id, watch] : watches_) {
-        if (!watch.listener) {
-            watch.table.fill(tables.emplace_back(watch.heading));
-        }
+        watch.table.fill(tables.emplace_back(watch.heading));
     }
     return tables;
 }

@@ -3,14 +3,11 @@
 #include "marks/value_table.hpp"
 #include "profile/open_passes.hpp"
 
-#include <functional>
 #include <unordered_map>
 
 namespace everycycle::analyzer {
 
 using WatchId = std::uint32_t;
-/// Hears of each pass that finishes and is not inside another of its kind.
-using PassListener = std::function<void(CycleSpan pass)>;
 
 /// Where the top frame will return to. A handler, or the first function of a task, has no such place.
 std::optional<Address> return_site(const OpenPasses& passes);
@@ -20,7 +17,6 @@ class WatchedCalls {
 public:
     /// Sorts the function's passes by the `Value` events that carry `id`. `heading` has no rows.
     void tabulate(WatchId id, Address entry, CostByValue heading);
-    void listen(WatchId id, Address entry, PassListener listener);
     void remove(WatchId id);
     [[nodiscard]] std::vector<Address> entries() const;
 
@@ -36,14 +32,12 @@ public:
 private:
     struct Watch {
         Address entry = 0;
-        PassListener listener;
         CostByValue heading;
         ValueTable table;
     };
     struct OpenCall {
         WatchId watch = 0;
         std::size_t frame = 0;
-        bool outermost = false;
         std::optional<double> value;
     };
     /// It waits for the value that is read where it has returned to.

@@ -10,7 +10,7 @@ constexpr std::size_t ring_size = 16;
 /// Waking a thread costs about as much as consuming a thousand events, so each side is woken for several batches.
 constexpr std::size_t batches_for_waking = 6;
 constexpr std::size_t small_batch = 1000;
-constexpr std::uint64_t events_before_thread = 500'000;
+constexpr std::uint64_t events_before_thread = 40'000;
 
 } // namespace
 
@@ -26,9 +26,10 @@ BackgroundSink::~BackgroundSink() {
 }
 
 void BackgroundSink::consume(std::vector<sim::TraceEvent>& batch, std::size_t count) {
+    before_batch();
     events_seen_ += count;
     if (!worker_.joinable() && count > small_batch && events_seen_ > events_before_thread) {
-        ring_.assign(ring_size, {std::vector<sim::TraceEvent>(batch.size())});
+        ring_.resize(ring_size);
         worker_ = std::thread{&BackgroundSink::work, this};
     }
     std::unique_lock lock{mutex_};
@@ -41,6 +42,11 @@ void BackgroundSink::consume(std::vector<sim::TraceEvent>& batch, std::size_t co
         has_room_.wait(lock, [&] { return !wake_giver_at_; });
     }
     Batch& slot = ring_[given_++ % ring_size];
+    if (!spares_.empty()) {
+        slot.events = std::move(spares_.back());
+        spares_.pop_back();
+    }
+    slot.events.resize(batch.size());
     slot.events.swap(batch);
     slot.count = count;
     if (waiting() == batches_for_waking) {
@@ -97,6 +103,7 @@ void BackgroundSink::work() {
             std::ranges::for_each(tasks, [this](const auto& task) { attempt(task); });
             lock.lock();
         }
+        spares_.push_back(std::exchange(batch.events, {}));
         ++done_;
         if (wake_giver_at_ && waiting() <= *wake_giver_at_) {
             wake_giver_at_.reset();

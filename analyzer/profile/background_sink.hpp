@@ -26,6 +26,9 @@ public:
     /// next `consume`.
     void drain();
 
+    /// Called on the giver's thread, which may use `then`.
+    std::function<void()> before_batch = [] {};
+
 private:
     struct Batch {
         std::vector<sim::TraceEvent> events;
@@ -44,6 +47,8 @@ private:
     std::condition_variable has_work_;
     std::condition_variable has_room_;
     std::vector<Batch> ring_;
+    /// Finished batches are used again, so the ring takes memory only as far as it fills.
+    std::vector<std::vector<sim::TraceEvent>> spares_;
     std::uint64_t given_ = 0;
     std::uint64_t done_ = 0;
     /// While the giver sleeps: it wants waking when no more than this many batches wait.

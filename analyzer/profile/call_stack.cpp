@@ -12,6 +12,7 @@ CallStack::CallStack(CallTree& tree, Context context, StackLayout layout, const 
 
 const sim::TraceEvent* CallStack::follow(const sim::TraceEvent* event, const sim::TraceEvent* end) {
     for (; event != end; ++event) {
+        read_ahead(event);
         const StackDepth depth = depth_of(event->sp);
         const Frame& top = passes_.top();
         if (event->kind == TraceKind::Call) {
@@ -37,7 +38,8 @@ CallStack::follow_call(const sim::TraceEvent* event, const sim::TraceEvent* end,
         (depth <= top.depth && known.callee->function_tally->is_open())) [[unlikely]] {
         call(event->cycle, event->to, event->link, depth);
     } else if (next != end && next->kind == TraceKind::Return && next->to == event->link &&
-               depth_of(next->sp) + call_bytes_ == depth && (known.flags & Frame::ReturnsElsewhere) == 0) {
+               depth_of(next->sp) + call_bytes_ == depth &&
+               (known.flags & (Frame::ReturnsElsewhere | Frame::Watched)) == 0) {
         passes_.count_leaf(known, depth, event->cycle, next->cycle - event->cycle);
         return next;
     } else {
@@ -290,6 +292,7 @@ bool CallStack::reenter(const Transfer& transfer, Cycles cycle) {
     const bool recurses_in_range =
         transfer.function == caller.function && transfer.to_entry && tree_.map().range_at(transfer.to()) != no_range;
     return (transfer.callee->module_tally != caller.module_tally ? Frame::OpensModule : 0) |
+           (transfer.callee->is_watched ? Frame::Watched : 0) |
            (transfer.range_tally != passes_.range() || recurses_in_range ? Frame::OpensRange : 0);
 }
 

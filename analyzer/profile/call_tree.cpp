@@ -10,6 +10,14 @@ void CallTree::set_ranges(std::vector<CodeMap::Span> ranges) {
     forget_transfers();
 }
 
+void CallTree::watch_function(FunctionId function) {
+    watched_functions_.insert(function);
+    for (Path& path : paths_) {
+        path.is_watched = path.is_watched || path.function == function;
+    }
+    forget_transfers();
+}
+
 Path& CallTree::add_context(Context context) {
     return paths_.emplace_back(
         Path{.function = ~FunctionId{0}, .context = context, .index = static_cast<std::uint32_t>(paths_.size())});
@@ -40,6 +48,7 @@ Path& CallTree::callee(const Path& caller, FunctionId function) {
         .index = static_cast<std::uint32_t>(paths_.size()),
         .borrows_stack = caller.borrows_stack || map_.borrows_stack(function),
         .moves_stacks = map_.moves_stacks(function),
+        .is_watched = watched_functions_.contains(function),
     });
     callees_.emplace(key, &path);
     first_callees_.emplace(pair, &path);

@@ -9,6 +9,7 @@
 #include <deque>
 #include <map>
 #include <memory_resource>
+#include <set>
 #include <unordered_map>
 
 namespace everycycle::analyzer {
@@ -50,6 +51,8 @@ struct alignas(64) Path {
     bool borrows_stack = false;
     /// Whatever leaves it may do so on another stack.
     bool moves_stacks = false;
+    /// The tree's watcher is told of the end of each pass.
+    bool is_watched = false;
 };
 
 /// What a transfer from one path to one address means. It is worked out once.
@@ -92,6 +95,9 @@ public:
     [[nodiscard]] const CodeMap& map() const { return map_; }
     void set_ranges(std::vector<CodeMap::Span> ranges);
 
+    /// For the passes that begin from now on.
+    void watch_function(FunctionId function);
+
     Path& add_context(Context context);
     Path& callee(const Path& caller, FunctionId function);
     Tally& tally(Context context, Level level, std::uint32_t id);
@@ -131,6 +137,8 @@ public:
     /// Takes each pass of a function as it ends, unless it is null.
     CallLog* log = nullptr;
     PassWatcher* watcher = nullptr;
+    /// How many ends of frames it has been told of.
+    std::uint64_t watched_ends = 0;
 
 private:
     void deepen(Path& path, StackDepth depth);
@@ -144,6 +152,7 @@ private:
     std::size_t transfer_count_ = 0;
 
     CodeMap map_;
+    std::set<FunctionId> watched_functions_;
     /// Every call touches a path, a tally and its bins. Mixed on the heap, each kind can lie at a stride that uses only
     /// a few sets of the host's cache.
     std::pmr::monotonic_buffer_resource path_memory_;

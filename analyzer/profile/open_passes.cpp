@@ -175,6 +175,7 @@ void OpenPasses::log_top(Cycles cycle) const {
 
 void OpenPasses::tell_watcher(Cycles cycle, bool unwound) {
     if (top().has(Frame::Watched)) {
+        ++tree_.watched_ends;
         tree_.watcher->end_frame(*this, cycle, unwound);
     }
 }

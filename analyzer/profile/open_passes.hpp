@@ -33,8 +33,8 @@ struct Frame : Pass {
     StackDepth depth = 0;
 
     [[nodiscard]] bool has(Flag flag) const { return (flags & flag) != 0; }
-    /// `Uneven` keeps it off the quick way out, which asks for no watcher.
-    void watch() { flags |= Watched | Uneven; }
+    void watch() { flags |= Watched; }
+    void unwatch() { flags &= ~Watched; }
 };
 
 /// The passes that are open in one context, and the clock that they run by. It keeps the books, and leaves it to
@@ -82,7 +82,7 @@ public:
     [[gnu::always_inline]] bool pop(Cycles cycle) {
         const Frame& frame = top();
         const std::uint8_t flags = frame.flags;
-        if (frame.start.away != away_ || (flags & Frame::Uneven) != 0) [[unlikely]] {
+        if (frame.start.away != away_ || (flags & (Frame::Uneven | Frame::Watched)) != 0) [[unlikely]] {
             pop_any(cycle, {});
             return (flags & Frame::Tail) != 0;
         }

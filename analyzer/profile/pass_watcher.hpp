@@ -6,13 +6,27 @@ namespace everycycle::analyzer {
 
 class OpenPasses;
 
-/// Is shown the marks of a trace, and the end of each frame that it has asked for with `Frame::watch`.
+/// Has the host fetch what lies some way behind these places of a batch. It is read once, and must not drive the
+/// tallies out of the cache.
+inline void read_ahead(const sim::TraceEvent* event, std::size_t places = 2) {
+    constexpr std::uintptr_t line = 64;
+    constexpr std::uintptr_t lead = 24 * line;
+    for (std::uintptr_t offset = 0; offset < places * sizeof *event; offset += line) {
+        __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(event) + lead + offset), 0,
+                           0);
+    }
+}
+
+/// Is shown the marks of a trace, and the end of each frame that it has asked for with `Frame::watch` or
+/// `CallTree::watch_function`.
 class PassWatcher {
 public:
     virtual ~PassWatcher() = default;
 
-    /// A `Mark`, `Counted` or `Value`, where it lies in its batch.
-    virtual void observe(const sim::TraceEvent* event, OpenPasses& running) = 0;
+    /// A `Mark`, `Counted` or `Value`, where it lies in its batch. It may go on to others of these, and returns the
+    /// last place that it took.
+    virtual const sim::TraceEvent* observe(const sim::TraceEvent* event, const sim::TraceEvent* end,
+                                           OpenPasses& running) = 0;
     /// The top frame is about to go. It is `unwound` if a jump from one of its callees passes it by.
     virtual void end_frame(OpenPasses& passes, Cycles cycle, bool unwound) = 0;
     /// All its frames are about to go, and it will start afresh.

@@ -39,6 +39,7 @@ void merge(Figures& whole, const Figures& part);
 class alignas(64) Tally {
 public:
     [[nodiscard]] bool is_open() const { return open_ != 0; }
+    [[nodiscard]] bool has_nested_pass() const { return open_ > 1; }
     void open() { ++open_; }
     /// Takes back an `open`.
     void withdraw() { --open_; }

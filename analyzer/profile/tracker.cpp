@@ -36,10 +36,8 @@ void Tracker::consume(std::span<const TraceEvent> events) {
         if (event->kind == TraceKind::Repeat) {
             repeat(*event, events.first(event - events.data()).last(event->number));
         } else if (event->kind == TraceKind::Value || sim::has_sample(event->kind)) {
-            if (tree_.watcher != nullptr) {
-                tree_.watcher->observe(event, running().stack.passes());
-            }
-            event += sim::has_sample(event->kind) ? sim::Sample::slots : 0;
+            event = tree_.watcher != nullptr ? tree_.watcher->observe(event, end, running().stack.passes())
+                                             : event + (sim::has_sample(event->kind) ? sim::Sample::slots : 0);
         } else {
             handle(*event);
             note_in_log(event->cycle);
@@ -113,7 +111,7 @@ void Tracker::transfer(const TraceEvent& event) {
 }
 
 /// Replays the pass until the frames go round in step with it, and then once more with the weight of all the rest.
-/// A log of calls takes every round, until it is full.
+/// A log of calls takes every round, until it is full, and so does a watcher of frames that end in it.
 void Tracker::repeat(const TraceEvent& event, std::span<const TraceEvent> pass) {
     constexpr std::uint64_t replays_to_settle = 2;
     const Cycles period = event.to;
@@ -129,8 +127,11 @@ void Tracker::repeat(const TraceEvent& event, std::span<const TraceEvent> pass) 
     }
     const std::uint64_t switches_before = task_switches_;
     std::uint64_t plain = 0;
-    while (plain < event.link && (plain < replays_to_settle || tree_.log != nullptr)) {
+    for (bool is_watched = false;
+         plain < event.link && (plain < replays_to_settle || tree_.log != nullptr || is_watched);) {
+        const std::uint64_t watched_ends = tree_.watched_ends;
         replay(++plain);
+        is_watched = tree_.watched_ends != watched_ends;
     }
     if (plain == event.link) {
         return;

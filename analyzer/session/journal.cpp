@@ -103,6 +103,9 @@ void Journal::set_outlook(bool expects_input, const std::vector<sim::Watchpoint>
     if (const Cycles due = expects_input || outlook_.expects_input ? far_future : never; due != expected_input_.due()) {
         expected_input_.schedule_at(due);
     }
+    if (outlook_.watchpoints.empty() && watchpoints.empty() && machine_.watchpoints().empty()) {
+        return;
+    }
     std::vector<sim::Watchpoint> all = outlook_.watchpoints;
     if (is_replaying()) {
         all.insert(all.end(), watchpoints.begin(), watchpoints.end());

@@ -29,7 +29,7 @@ public:
     bool keep_up();
 
     /// What has happened.
-    [[nodiscard]] const std::vector<JournalPage>& pages() const { return past_.pages(); }
+    [[nodiscard]] std::vector<JournalPage> pages() const { return past_.pages(); }
     /// The ranges that were mapped.
     [[nodiscard]] std::span<const AddressRange> mapped() const { return mapped_; }
     /// When the chip was last reset from outside; `never` if it has not been.

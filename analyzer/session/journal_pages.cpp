@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <new>
+#include <utility>
 
 namespace everycycle::analyzer {
 namespace {
@@ -40,10 +41,7 @@ void require_intact_journal(bool is_intact) {
 } // namespace
 
 void JournalWriter::append(const JournalEntry& entry) {
-    if (pages_.empty() || pages_.back().inflated_size != 0) {
-        pages_.emplace_back();
-    }
-    std::vector<std::uint8_t>& bytes = pages_.back().bytes;
+    std::vector<std::uint8_t>& bytes = open_page_;
     append_number(bytes, entry.cycle - last_cycle_);
     append_number(bytes, static_cast<std::uint8_t>(entry.kind));
     append_number(bytes, entry.value);
@@ -51,8 +49,22 @@ void JournalWriter::append(const JournalEntry& entry) {
     bytes.insert(bytes.end(), entry.bytes.begin(), entry.bytes.end());
     last_cycle_ = entry.cycle;
     if (bytes.size() >= journal_page_size) {
-        pages_.back() = deflated(bytes);
+        if (deflating_.valid()) {
+            deflated_.push_back(deflating_.get());
+        }
+        deflating_ = std::async(std::launch::async, deflated, std::exchange(bytes, {}));
     }
+}
+
+std::vector<JournalPage> JournalWriter::pages() const {
+    std::vector<JournalPage> all = deflated_;
+    if (deflating_.valid()) {
+        all.push_back(deflating_.get());
+    }
+    if (!open_page_.empty()) {
+        all.push_back({.bytes = open_page_});
+    }
+    return all;
 }
 
 std::optional<JournalEntry> JournalReader::next() {

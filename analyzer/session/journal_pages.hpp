@@ -2,6 +2,7 @@
 
 #include "session/recipe.hpp"
 
+#include <future>
 #include <span>
 
 namespace everycycle::analyzer {
@@ -52,10 +53,13 @@ class JournalWriter {
 public:
     /// In the order of time.
     void append(const JournalEntry& entry);
-    [[nodiscard]] const std::vector<JournalPage>& pages() const { return pages_; }
+    [[nodiscard]] std::vector<JournalPage> pages() const;
 
 private:
-    std::vector<JournalPage> pages_;
+    std::vector<JournalPage> deflated_;
+    /// Deflating takes as long as a signal function does to make the entries, so it has a thread of its own.
+    std::shared_future<JournalPage> deflating_;
+    std::vector<std::uint8_t> open_page_;
     Cycles last_cycle_ = 0;
 };
 

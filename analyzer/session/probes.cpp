@@ -132,7 +132,7 @@ void Probes::insert(const Probe& probe, Reader reader) {
     if (probe.kind == Probe::Kind::Span) {
         entry.id = simulation_.marks().add_span(probe.name, probe.address, probe.end);
         for (auto [each, last] = awaited_.equal_range(probe.name); each != last; ++each) {
-            simulation_.marks().listen(++last_watch_, entry.id, each->second);
+            simulation_.marks().listen_to_region(entry.id, each->second);
         }
     } else if (reads_value(probe)) {
         simulation_.marks().calls().tabulate(entry.id, probe.address,
@@ -153,33 +153,28 @@ void Probes::erase(std::size_t index) {
     if (entry->probe.kind == Probe::Kind::Span) {
         simulation_.marks().remove_span(entry->id, simulation_.machine().now());
     } else {
-        simulation_.marks().remove_watch(entry->id);
+        simulation_.marks().calls().remove(entry->id);
     }
     entries_.erase(entry);
     index_callbacks();
     marks_changed_ = true;
 }
 
-Probes::Watch Probes::watch_function(Address entry, Listener listener) {
-    simulation_.marks().calls().listen(++last_watch_, entry, std::move(listener));
-    marks_changed_ = true;
-    return last_watch_;
+void Probes::watch_function(Address entry, Listener listener) {
+    CallTree& tree = simulation_.profiler().tracker().tree();
+    const FunctionId function = tree.map().function_at(entry);
+    tree.watch_function(function);
+    simulation_.marks().listen_to_function(function, std::move(listener));
 }
 
-Probes::Watch Probes::watch_region(std::string_view name, Listener listener) {
+void Probes::watch_region(std::string_view name, Listener listener) {
     MarkTracker& marks = simulation_.marks();
     const std::optional<RegionId> region = marks.find_region(name);
     if (!region) {
         throw InputError(
             fmt::format("no region is named '{}'{}", printable(name), did_you_mean(name, marks.region_names())));
     }
-    marks.listen(++last_watch_, *region, std::move(listener));
-    return last_watch_;
-}
-
-void Probes::unwatch(Watch watch) {
-    simulation_.marks().remove_watch(watch);
-    marks_changed_ = true;
+    marks.listen_to_region(*region, std::move(listener));
 }
 
 bool Probes::lacks_span(const std::string& name) const {

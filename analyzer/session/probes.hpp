@@ -26,7 +26,6 @@ public:
     /// Hears of each pass that finishes and is not inside another of its kind, whether or not recording is on. It is
     /// called late, on the profiler's thread.
     using Listener = std::function<void(CycleSpan pass)>;
-    using Watch = std::uint32_t;
 
     /// The changes of an earlier run come again at their cycles, until a new one is made.
     Probes(Simulation& simulation, std::vector<ProbeChange> earlier);
@@ -44,9 +43,8 @@ public:
     /// For a simulation that replaces another before it has run. The probes come along only if addresses still hold.
     void take_over(const Probes& old, bool keeps_addresses);
 
-    Watch watch_function(Address entry, Listener listener);
-    Watch watch_region(std::string_view name, Listener listener);
-    void unwatch(Watch watch);
+    void watch_function(Address entry, Listener listener);
+    void watch_region(std::string_view name, Listener listener);
     /// Watches each span that gets this name from now on.
     void await_span(std::string name, Listener listener) { awaited_.emplace(std::move(name), std::move(listener)); }
     /// There is no span of a name that is awaited, and no earlier change is to come that would add one.
@@ -90,7 +88,7 @@ private:
     std::multimap<std::string, Listener> awaited_;
     std::vector<ProbeChange> changes_;
     std::size_t played_ = 0;
-    Watch last_watch_ = 0;
+    std::uint32_t last_watch_ = 0;
     bool marks_changed_ = true;
     std::optional<std::vector<Address>> stack_loads_;
     /// Ends the slice after the marked instruction, for what cannot be done in the midst of one.

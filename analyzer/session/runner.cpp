@@ -89,6 +89,7 @@ Stop Runner::attempt(const std::function<std::optional<Stop>()>& action) {
     }
     last_stop_.reset();
     controls_.interrupted = false;
+    paced_at_ = machine_.now();
     slice_began_ = reported_at_ = HostClock::now();
     std::optional<Stop> early;
     running_ = true;
@@ -217,7 +218,7 @@ std::optional<Stop> Runner::run_slice(bool single_step) {
         outcome = {.reason = StopReason::Breakpoint, .address = machine_.core().pc()};
     }
     if (!outcome) {
-        pace(end);
+        pace();
     }
     return outcome;
 }
@@ -233,12 +234,19 @@ std::optional<Stop> Runner::reach_breakpoint(Stop stop) {
     return breaks || stop.address == aim_ ? std::optional{std::move(stop)} : std::nullopt;
 }
 
-void Runner::pace(Cycles slice_end) {
+void Runner::pace() {
+    // Alarms can cut a slice into many pieces, and reading the host's clock takes long beside one.
+    constexpr unsigned most_pieces = 32;
+    const bool is_whole = machine_.now() - paced_at_ >= slice_length_;
+    if (!is_whole && ++pieces_ < most_pieces) {
+        return;
+    }
     const HostClock::time_point now = HostClock::now();
-    if (machine_.now() >= slice_end) {
-        const bool was_quick = now - slice_began_ < slice_time;
+    if (const bool was_quick = now - slice_began_ < slice_time; is_whole || !was_quick) {
         slice_length_ = std::clamp(was_quick ? slice_length_ * 2 : slice_length_ / 2, shortest_slice, longest_slice);
     }
+    pieces_ = 0;
+    paced_at_ = machine_.now();
     slice_began_ = now;
     if (now - reported_at_ >= slice_time) {
         controls_.on_progress();

@@ -60,7 +60,7 @@ private:
     [[nodiscard]] std::optional<Address> way_back(Level level) const;
     [[nodiscard]] Cycles limit_cycle() const;
     void aim_at(std::optional<Address> address);
-    void pace(Cycles slice_end);
+    void pace();
 
     Simulation& simulation_;
     sim::Machine& machine_;
@@ -71,6 +71,8 @@ private:
     sim::Event early_limit_;
     Cycles slice_end_ = 0;
     Cycles slice_length_;
+    Cycles paced_at_ = 0;
+    unsigned pieces_ = 0;
     HostClock::time_point slice_began_;
     HostClock::time_point reported_at_;
     bool running_ = false;

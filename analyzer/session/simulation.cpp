@@ -29,6 +29,11 @@ Simulation::Simulation(Program program, Recipe recipe)
     machine().task_probe = [this](Address) { return task_names_.probe(); };
     load_.emplace(std::move(recipe.workload), board_, *program_, virtual_registers_,
                   [this](const std::string& name, auto listener) { watch_passes(name, std::move(listener)); });
+    sink_.before_batch = [this] {
+        if (std::function<void()> delivery = load_->collect_mail()) {
+            sink_.then(std::move(delivery));
+        }
+    };
     journal_.on_reset = [this] {
         catch_up();
         load_->restart();

@@ -38,7 +38,7 @@ struct Memory {
     std::span<std::uint8_t> bytes;
 
     [[nodiscard]] bool holds(Address address, std::uint32_t size) const {
-        return address >= range.first && std::uint64_t{address} + size - 1 <= range.last;
+        return range.contains(address) && size <= std::uint64_t{range.last} - address + 1;
     }
     [[nodiscard]] std::uint8_t* at(Address address) const { return &bytes[address - range.first]; }
 };

@@ -11,9 +11,4 @@ void record_sampled(Trace& trace, const TraceEvent& event, const Counters& count
     trace.commit(1 + Sample::slots);
 }
 
-const Counters& SampleReader::read(const TraceEvent* event) {
-    counters_.add(read_growth(event));
-    return counters_;
-}
-
 } // namespace everycycle::sim

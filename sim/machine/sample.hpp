@@ -3,6 +3,7 @@
 #include "machine/counters.hpp"
 #include "machine/trace.hpp"
 
+#include <bit>
 #include <cstring>
 
 namespace everycycle::sim {
@@ -36,13 +37,53 @@ struct Sample {
     static constexpr Cycles longest_gap = Cycles{1} << 30;
 
     static Sample of(const Counters& counters, Cycles now);
-    /// What was counted since `earlier`, which lies `elapsed` cycles back.
-    [[nodiscard]] Counters since(const Sample& earlier, Cycles elapsed) const;
 };
 static_assert(sizeof(Sample) == Sample::slots * sizeof(TraceEvent));
 
-// These are in line, so that the counts stay in registers.
+/// What was counted from one sample to another, or in several such stretches. Unlike `Counters`, it adds up lane by
+/// lane.
+template <typename Count> struct Lanes {
+    static constexpr std::size_t width = sizeof(Sample) / sizeof(std::uint32_t);
 
+    /// In the order of a sample's. They come first, so that a copy moves them in the same pieces as a sum does.
+    std::array<Count, width> counts{};
+    Cycles elapsed = 0;
+
+    template <typename Other> void add(const Lanes<Other>& other) {
+        elapsed += other.elapsed;
+        for (std::size_t lane = 0; lane < width; ++lane) {
+            counts[lane] += other.counts[lane];
+        }
+    }
+    friend Lanes operator-(const Lanes& later, const Lanes& earlier) {
+        Lanes difference{.elapsed = later.elapsed - earlier.elapsed};
+        for (std::size_t lane = 0; lane < width; ++lane) {
+            difference.counts[lane] = later.counts[lane] - earlier.counts[lane];
+        }
+        return difference;
+    }
+    [[nodiscard]] Counters counters() const {
+        const auto [instructions, loads, stores, branches, refill, load_store, interlock, flash_wait, divide, fpu_stall,
+                    exception, uncounted] = counts;
+        Counters counted{instructions,
+                         loads,
+                         stores,
+                         branches,
+                         {{0, refill, load_store, interlock, flash_wait, divide, fpu_stall, exception}}};
+        counted.cycles[Cause::Execution] = elapsed - uncounted - counted.cycles.total();
+        return counted;
+    }
+};
+/// Between neighbouring samples, so that no count has wrapped.
+using Growth = Lanes<std::uint32_t>;
+using GrowthSum = Lanes<std::uint64_t>;
+
+/// Since cycle 0, but for what has wrapped.
+inline Growth growth_until(const Sample& sample, Cycles cycle) {
+    return {std::bit_cast<decltype(Growth::counts)>(sample), cycle};
+}
+
+/// In line, so that the counts stay in registers.
 inline Sample Sample::of(const Counters& counters, Cycles now) {
     const auto low = [](std::uint64_t count) { return static_cast<std::uint32_t>(count); };
     const ByCause<Cycles>& cycles = counters.cycles;
@@ -53,47 +94,25 @@ inline Sample Sample::of(const Counters& counters, Cycles now) {
              low(now - cycles.total())}};
 }
 
-inline Counters Sample::since(const Sample& earlier, Cycles elapsed) const {
-    const Cycles refill = usual.branch_refill - earlier.usual.branch_refill;
-    const Cycles load_store = usual.load_store - earlier.usual.load_store;
-    const Cycles interlock = usual.interlock - earlier.usual.interlock;
-    const Cycles flash_wait = usual.flash_wait - earlier.usual.flash_wait;
-    const Cycles divide = rare.divide - earlier.rare.divide;
-    const Cycles fpu_stall = rare.fpu_stall - earlier.rare.fpu_stall;
-    const Cycles exception = rare.exception - earlier.rare.exception;
-    const Cycles execution = elapsed - (rare.uncounted - earlier.rare.uncounted) -
-                             (refill + load_store + interlock + flash_wait + divide + fpu_stall + exception);
-    return {usual.instructions - earlier.usual.instructions,
-            usual.loads - earlier.usual.loads,
-            usual.stores - earlier.usual.stores,
-            usual.branches - earlier.usual.branches,
-            {{execution, refill, load_store, interlock, flash_wait, divide, fpu_stall, exception}}};
-}
-
 /// Writes an event that `has_sample`, and the sample, into one batch.
 void record_sampled(Trace& trace, const TraceEvent& event, const Counters& counters);
 
-/// Adds up the samples of a trace. It must be shown every one.
+/// Follows the samples of a trace.
 class SampleReader {
 public:
-    /// `event` lies in its batch. Returns the counters at its cycle.
-    const Counters& read(const TraceEvent* event);
-    /// In place of `read`, for all samples: what was counted since the last one.
-    Counters read_growth(const TraceEvent* event);
+    /// `event` lies in its batch. Returns what was counted since the last one that it was shown.
+    Growth read(const TraceEvent* event) {
+        const Growth earlier = last_;
+        skip_to(event);
+        return last_ - earlier;
+    }
+    void skip_to(const TraceEvent* event) {
+        last_.elapsed = event->cycle;
+        std::memcpy(last_.counts.data(), event + 1, sizeof last_.counts);
+    }
 
 private:
-    Counters counters_;
-    Sample last_;
-    Cycles last_cycle_ = 0;
+    Growth last_;
 };
-
-inline Counters SampleReader::read_growth(const TraceEvent* event) {
-    Sample sample;
-    std::memcpy(static_cast<void*>(&sample), event + 1, sizeof sample);
-    const Counters growth = sample.since(last_, event->cycle - last_cycle_);
-    last_ = sample;
-    last_cycle_ = event->cycle;
-    return growth;
-}
 
 } // namespace everycycle::sim

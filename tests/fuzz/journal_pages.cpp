@@ -17,7 +17,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         }
     } catch (const everycycle::InputError&) {
     }
-    JournalReader again{writer.pages()};
+    const std::vector<JournalPage> written = writer.pages();
+    JournalReader again{written};
     for (const JournalEntry& entry : entries) {
         if (again.next() != entry) {
             std::abort();

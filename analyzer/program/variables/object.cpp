@@ -9,6 +9,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <cstring>
 
 namespace everycycle::analyzer {
 namespace {
@@ -73,20 +74,25 @@ public:
     }
 
     [[nodiscard]] std::uint64_t bits() const {
-        std::uint64_t value = 0;
-        for (unsigned bit = object_.first_bit + width(); bit-- > object_.first_bit;) {
-            value = value << 1 | (all_[bit / 8] >> bit % 8 & 1U);
-        }
-        return value;
+        return static_cast<std::uint64_t>((window() & mask()) >> object_.first_bit % 8);
     }
 
     void set_bits(std::uint64_t value) {
-        for (unsigned bit = object_.first_bit; bit < object_.first_bit + width(); ++bit, value >>= 1) {
-            all_[bit / 8] = static_cast<std::uint8_t>((all_[bit / 8] & ~(1U << bit % 8)) | (value & 1) << bit % 8);
-        }
+        const Wide changed = (window() & ~mask()) | (Wide{value} << object_.first_bit % 8 & mask());
+        std::memcpy(&all_[object_.first_bit / 8], &changed, sizeof changed);
     }
 
 private:
+    __extension__ using Wide = unsigned __int128;
+
+    /// From the byte that holds the first bit.
+    [[nodiscard]] Wide window() const {
+        Wide held = 0;
+        std::memcpy(&held, &all_[object_.first_bit / 8], sizeof held);
+        return held;
+    }
+    [[nodiscard]] Wide mask() const { return ((Wide{1} << width()) - 1) << object_.first_bit % 8; }
+
     static std::uint8_t load_byte(const ByteHome& home, const RestingTarget& frame) {
         auto byte = static_cast<std::uint8_t>(home.value);
         if (home.kind == ByteHome::Kind::Memory) {
@@ -114,8 +120,8 @@ private:
     }
 
     const Object& object_;
-    /// Room for 64 bits from any `first_bit`.
-    std::array<std::uint8_t, 40> all_{};
+    /// Room for the window of any `first_bit`.
+    std::array<std::uint8_t, 48> all_{};
     std::size_t count_ = 0;
 };
 

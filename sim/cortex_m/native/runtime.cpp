@@ -118,7 +118,8 @@ Runtime::Departure Runtime::run_with_extras(const Block& block) {
 
     if (counting) {
         const Exit& exit = *exits_[departure.exit];
-        counters.add(context_.sample.since(sample, departure.cycle + (exit.unpaid ? exit.cycles : 0) - start));
+        const Cycles end = departure.cycle + (exit.unpaid ? exit.cycles : 0);
+        counters.add((growth_until(context_.sample, end) - growth_until(sample, start)).counters());
     }
     return departure;
 }

@@ -65,10 +65,11 @@ TEST(Queueing, EachResponseTimeIsThatOfLindleysRecursion) {
     stimulus.deadline = 1250us;
     std::vector<double> times;
     Arrivals arrivals{stimulus, workload.seed};
-    for (double free_at = 0; const std::optional<Picoseconds> arrival = arrivals.next();) {
+    double free_at = 0;
+    for (Picoseconds arrival = arrivals.next(); arrival != no_time; arrival = arrivals.next()) {
         // Between two passes, the main loop takes about a microsecond.
-        free_at = std::max(free_at, Seconds{*arrival}.count()) + service + 1e-6;
-        times.push_back(free_at - Seconds{*arrival}.count());
+        free_at = std::max(free_at, Seconds{arrival}.count()) + service + 1e-6;
+        times.push_back(free_at - Seconds{arrival}.count());
     }
     std::ranges::sort(times);
     const StimulusFigures figures = served(workload, 3s);
@@ -85,7 +86,7 @@ TEST(Arrivals, AreExponentialAndDependOnSeedAndNameAlone) {
     std::array<int, 3> longer{};
     Picoseconds last{0};
     for (int index = 0; index < count; ++index) {
-        const Picoseconds time = *arrivals.next();
+        const Picoseconds time = arrivals.next();
         for (const int means : {0, 1, 2}) {
             longer[means] += time - last > 500us + means * 1ms ? 1 : 0;
         }
@@ -95,7 +96,7 @@ TEST(Arrivals, AreExponentialAndDependOnSeedAndNameAlone) {
     for (const int means : {0, 1, 2}) {
         EXPECT_NEAR(longer[means], count * std::exp(-0.5 - means), 500);
     }
-    const auto first = [&](std::uint32_t seed) { return *Arrivals{stimulus, seed}.next(); };
+    const auto first = [&](std::uint32_t seed) { return Arrivals{stimulus, seed}.next(); };
     const Picoseconds of_a = first(1);
     EXPECT_NE(first(2), of_a);
     stimulus.name = "b";

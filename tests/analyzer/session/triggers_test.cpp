@@ -102,7 +102,8 @@ TEST(Journal, KeepsALongRegularInputInLittleRoom) {
         size += page.inflated_size != 0 ? page.bytes.size() : 0;
     }
     EXPECT_LT(size, count / 10);
-    JournalReader reader{writer.pages()};
+    const std::vector<JournalPage> pages = writer.pages();
+    JournalReader reader{pages};
     std::uint32_t matched = 0;
     while (reader.next() == entry(matched)) {
         ++matched;

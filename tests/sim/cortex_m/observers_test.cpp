@@ -15,7 +15,7 @@ std::vector<Counters> between(const std::vector<TraceEvent>& trace, TraceKind ki
     for (std::size_t index = 0; index < trace.size(); ++index) {
         const TraceEvent& event = trace[index];
         if (has_sample(event.kind)) {
-            now = reader.read(&event);
+            now.add(reader.read(&event).counters());
             index += Sample::slots;
         }
         if (event.kind == kind || (kind == TraceKind::ExceptionEntry && event.kind == TraceKind::ExceptionExit)) {

@@ -45,11 +45,13 @@ TEST(Marks, AreSeenInEveryPassOfALoopThatOnlyWaits) {
     rig.run(70'000);
     std::vector<Cycles> traced;
     SampleReader reader;
+    Counters counted;
     for (const TraceEvent* event = rig.events.data(); event != rig.events.data() + rig.events.size(); ++event) {
         if (event->kind == TraceKind::ExceptionEntry || event->kind == TraceKind::ExceptionExit) {
             EXPECT_EQ((event - 1 - Sample::slots)->kind, TraceKind::Counted);
         } else if (has_sample(event->kind)) {
-            EXPECT_EQ(reader.read(event).cycles.total(), event->cycle);
+            counted.add(reader.read(event).counters());
+            EXPECT_EQ(counted.cycles.total(), event->cycle);
             traced.insert(traced.end(), event->kind == TraceKind::Mark ? 1 : 0, event->cycle);
             event += Sample::slots;
         }
