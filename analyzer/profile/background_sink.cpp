@@ -6,9 +6,9 @@
 namespace everycycle::analyzer {
 namespace {
 
-constexpr std::size_t ring_size = 16;
+constexpr std::size_t ring_size = sim::Trace::most_held;
 /// Waking a thread costs about as much as consuming a thousand events, so each side is woken for several batches.
-constexpr std::size_t batches_for_waking = 6;
+constexpr std::size_t batches_for_waking = 8;
 constexpr std::size_t small_batch = 1000;
 constexpr std::uint64_t events_before_thread = 40'000;
 
@@ -25,34 +25,28 @@ BackgroundSink::~BackgroundSink() {
     }
 }
 
-void BackgroundSink::consume(std::vector<sim::TraceEvent>& batch, std::size_t count) {
+bool BackgroundSink::consume(std::span<const sim::TraceEvent> batch) {
+    const std::size_t count = batch.size();
     before_batch();
     events_seen_ += count;
     if (!worker_.joinable() && count > small_batch && events_seen_ > events_before_thread) {
-        ring_.resize(ring_size);
         worker_ = std::thread{&BackgroundSink::work, this};
     }
     std::unique_lock lock{mutex_};
     if (waiting() == 0 && (!worker_.joinable() || count <= small_batch)) {
-        consumer_(std::span{batch}.first(count));
-        return;
+        consumer_(batch);
+        return false;
     }
     if (waiting() == ring_size) {
         wake_giver_at_ = ring_size - batches_for_waking;
         has_room_.wait(lock, [&] { return !wake_giver_at_; });
     }
-    Batch& slot = ring_[given_++ % ring_size];
-    if (!spares_.empty()) {
-        slot.events = std::move(spares_.back());
-        spares_.pop_back();
-    }
-    slot.events.resize(batch.size());
-    slot.events.swap(batch);
-    slot.count = count;
+    ring_[given_++ % ring_size].events = batch;
     if (waiting() == batches_for_waking) {
         lock.unlock();
         has_work_.notify_one();
     }
+    return true;
 }
 
 void BackgroundSink::then(std::function<void()> task) {
@@ -95,7 +89,7 @@ void BackgroundSink::work() {
         }
         Batch& batch = ring_[done_ % ring_size];
         lock.unlock();
-        attempt([&] { consumer_(std::span{batch.events}.first(batch.count)); });
+        attempt([&] { consumer_(batch.events); });
         lock.lock();
         while (!batch.tasks.empty()) {
             const std::vector tasks = std::exchange(batch.tasks, {});
@@ -103,7 +97,6 @@ void BackgroundSink::work() {
             std::ranges::for_each(tasks, [this](const auto& task) { attempt(task); });
             lock.lock();
         }
-        spares_.push_back(std::exchange(batch.events, {}));
         ++done_;
         if (wake_giver_at_ && waiting() <= *wake_giver_at_) {
             wake_giver_at_.reset();

@@ -2,6 +2,7 @@
 
 #include "machine/trace.hpp"
 
+#include <array>
 #include <condition_variable>
 #include <exception>
 #include <functional>
@@ -19,7 +20,7 @@ public:
     explicit BackgroundSink(Consumer consumer) : consumer_(std::move(consumer)) {}
     ~BackgroundSink() override;
 
-    void consume(std::vector<sim::TraceEvent>& batch, std::size_t count) override;
+    bool consume(std::span<const sim::TraceEvent> batch) override;
     /// Has the consumer's thread run `task` once it has finished all that came before.
     void then(std::function<void()> task);
     /// Returns when the consumer has finished all that came before, and throws what it threw. It then rests until the
@@ -31,8 +32,7 @@ public:
 
 private:
     struct Batch {
-        std::vector<sim::TraceEvent> events;
-        std::size_t count = 0;
+        std::span<const sim::TraceEvent> events;
         std::vector<std::function<void()>> tasks;
     };
 
@@ -46,9 +46,7 @@ private:
     std::mutex mutex_;
     std::condition_variable has_work_;
     std::condition_variable has_room_;
-    std::vector<Batch> ring_;
-    /// Finished batches are used again, so the ring takes memory only as far as it fills.
-    std::vector<std::vector<sim::TraceEvent>> spares_;
+    std::array<Batch, sim::Trace::most_held> ring_;
     std::uint64_t given_ = 0;
     std::uint64_t done_ = 0;
     /// While the giver sleeps: it wants waking when no more than this many batches wait.

@@ -10,7 +10,8 @@ namespace everycycle::sim::arm7 {
 namespace {
 
 /// Bounds the trace that a burst needs room for, and the stack that it takes in an unoptimised build.
-constexpr Budget longest_burst = Trace::longest_burst;
+constexpr Budget longest_burst = 2048;
+static_assert(longest_burst <= Trace::longest_burst);
 /// Within a block's length of an event, instructions are executed one at a time.
 constexpr Budget longest_block = 256;
 constexpr std::size_t most_instructions = 32;

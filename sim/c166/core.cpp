@@ -13,7 +13,8 @@ namespace everycycle::sim::c166 {
 namespace {
 
 /// Bounds the trace that a burst needs room for, and the stack that it takes in an unoptimised build.
-constexpr Cycles longest_burst = Trace::longest_burst / 2;
+constexpr Cycles longest_burst = 1024;
+static_assert(longest_burst <= Trace::longest_burst);
 
 /// Runs instructions in bursts, and leaves to the stepper whatever has more to it than a handler does.
 class BurstCore final : public Core {

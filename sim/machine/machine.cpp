@@ -120,7 +120,7 @@ void Machine::pass_mark(Address address) {
 }
 
 void Machine::record_sample(TraceKind kind, Address address) {
-    record_sampled(trace_, {.cycle = now(), .to = address, .sp = core_->sp(), .kind = kind}, core_->counters());
+    record_sampled(trace_, {.cycle = now(), .to = address, .kind = kind}, core_->counters());
 }
 
 void Machine::set_watchpoints(std::vector<Watchpoint> watchpoints) {

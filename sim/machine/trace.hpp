@@ -3,7 +3,6 @@
 #include "machine/arena.hpp"
 #include "machine/units.hpp"
 
-#include <array>
 #include <cstddef>
 #include <span>
 #include <vector>
@@ -51,7 +50,8 @@ enum class TraceKind : std::uint16_t {
     /// Not from the core: the number that the probe `sp` has read, a double with its upper half in `link` and its lower
     /// half in `to`.
     Value,
-    /// The instruction at `to`, which is one of the machine's marks, starts at `cycle`. A `Sample` follows.
+    /// The instruction at `to`, which is one of the machine's marks, starts at `cycle`. It has no `sp`. A `Sample`
+    /// follows.
     Mark,
     /// Only a `Sample` follows. While there are marks, one comes before each `ExceptionEntry` and `ExceptionExit`, at
     /// its cycle, and one ends each run of the machine.
@@ -74,28 +74,32 @@ struct TraceEvent {
 class TraceSink {
 public:
     virtual ~TraceSink() = default;
-    /// Takes the first `count` events of `batch`. It may swap `batch` for another of the same size, to work on
-    /// another thread without copying.
-    virtual void consume(std::vector<TraceEvent>& batch, std::size_t count) = 0;
+    /// Returns whether it holds the batch, to read it on another thread. It may hold only the latest
+    /// `Trace::most_held`.
+    virtual bool consume(std::span<const TraceEvent> batch) = 0;
 };
 
-/// Collects events and hands them on in batches. They gather on a stage, which stays in the host's fastest cache, and
-/// go from there in long runs into the batch, which another core will read.
+/// Collects events and hands them on in batches. These lie in a ring in the arena, where translated code can write.
 class Trace {
 public:
-    static constexpr std::size_t batch_size = 10240;
-    /// Between calls, fewer events than this are on the stage.
-    static constexpr std::size_t stage_limit = 512;
-    /// The most that one `commit` may add.
-    static constexpr std::size_t longest_burst = 2048;
-    static constexpr std::size_t stage_size = stage_limit + longest_burst;
+    static constexpr std::size_t most_held = 24;
+    /// A batch is handed on once it has this many bytes. They lie twice as far apart, so the bit of this value in an
+    /// `offset` says that one is full.
+    static constexpr std::uint32_t full_batch = 1U << 17U;
+    /// The most events that one `commit` may add.
+    static constexpr std::size_t longest_burst = full_batch / sizeof(TraceEvent);
+    /// How many bytes ahead a writer claims the cache lines, which the reader's core still has.
+    static constexpr std::int32_t claim_lead = 1024;
 
-    explicit Trace(Arena& arena) : stage_(arena.make<Stage>()) {}
+    explicit Trace(Arena& arena) : ring_(arena.allocate((most_held + 1) * batch_stride).data()) {}
 
     /// Without a sink, events are dropped.
     void connect(TraceSink* sink) { sink_ = sink; }
 
     void record(const TraceEvent& event) {
+#ifdef __x86_64__
+        asm("prefetchw %0" : : "m"(ring_[offset_ + claim_lead]));
+#endif
         *room() = event;
         commit(1);
     }
@@ -103,36 +107,31 @@ public:
     /// How often it has been flushed.
     [[nodiscard]] std::uint64_t batches() const { return batches_; }
     /// The events since then.
-    [[nodiscard]] std::size_t size() const { return batched_ + staged_; }
+    [[nodiscard]] std::size_t size() const { return offset_ % batch_stride / sizeof(TraceEvent); }
     /// Whether so many more would all lie in this batch.
-    [[nodiscard]] bool keeps_together(std::size_t count) const { return size() + count + stage_size <= batch_size; }
+    [[nodiscard]] bool keeps_together(std::size_t count) const { return size() + count <= longest_burst; }
 
     /// For whoever writes events itself: it fills the places from `room()` on, then commits how many. They stay in one
     /// batch.
-    [[nodiscard]] TraceEvent* room() { return stage_.data() + staged_; }
-    void commit(std::size_t count) { set_staged(staged_ + count); }
+    [[nodiscard]] TraceEvent* room() { return reinterpret_cast<TraceEvent*>(ring_ + offset_); }
+    void commit(std::size_t count) { commit_until(offset_ + static_cast<std::uint32_t>(count * sizeof(TraceEvent))); }
 
-    /// The same for translated code, which reaches the stage in the arena.
-    [[nodiscard]] std::span<const TraceEvent> stage() const { return stage_; }
-    [[nodiscard]] std::size_t staged() const { return staged_; }
-    void set_staged(std::size_t count) {
-        staged_ = count;
-        if (count >= stage_limit) [[unlikely]] {
-            clear_stage();
+    /// The same in bytes from the start of the ring.
+    [[nodiscard]] const std::uint8_t* ring() const { return ring_; }
+    [[nodiscard]] std::uint32_t offset() const { return offset_; }
+    void commit_until(std::uint32_t offset) {
+        offset_ = offset;
+        if ((offset & full_batch) != 0) [[unlikely]] {
+            flush();
         }
     }
 
 private:
-    using Stage = std::array<TraceEvent, stage_size>;
+    static constexpr std::size_t batch_stride = std::size_t{2} * full_batch;
 
-    void clear_stage();
-
-    Stage& stage_;
-    std::size_t staged_ = 0;
+    std::uint8_t* ring_;
+    std::uint32_t offset_ = 0;
     TraceSink* sink_ = nullptr;
-    /// It always has room for a full stage.
-    std::vector<TraceEvent> batch_ = std::vector<TraceEvent>(batch_size);
-    std::size_t batched_ = 0;
     std::uint64_t batches_ = 0;
 };
 

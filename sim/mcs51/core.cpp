@@ -20,7 +20,8 @@ constexpr std::uint8_t sleep_bits = 0x03;
 /// An interrupt is a call that the hardware makes.
 constexpr std::uint8_t long_call_row = *rows_by_opcode[0x12];
 /// Bounds the trace that a burst needs room for, and the stack that it takes in an unoptimised build.
-constexpr Cycles longest_burst = Trace::longest_burst;
+constexpr Cycles longest_burst = 2048;
+static_assert(longest_burst <= Trace::longest_burst);
 
 /// Runs instructions in bursts, and executes one at a time whatever has more to it than a handler does.
 class BurstCore final : public Core {

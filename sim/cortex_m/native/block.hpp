@@ -60,7 +60,7 @@ struct Exit {
         /// The block would not end before the deadline, and has not begun.
         NearDeadline,
         Deadline,
-        /// The trace's stage is full, or the block has run often enough to be translated again, better.
+        /// The trace's batch is full, or the block has run often enough to be translated again, better.
         Upkeep,
         /// The transfer or errand at `target` does not go as the block expected.
         WrongGuess,
@@ -157,7 +157,7 @@ struct Context {
     alignas(sizeof(Sample::Usual)) Sample sample;
 };
 
-/// A block starts only while the trace's stage is below its limit. A step may be both a mark and a crossing.
+/// A block starts only while the trace's batch is not full. A step may be both a mark and a crossing.
 static_assert(longest_plan * (2 + Sample::slots) <= Trace::longest_burst);
 
 } // namespace everycycle::sim::cortex_m::native

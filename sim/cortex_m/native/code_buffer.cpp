@@ -11,17 +11,18 @@ void CodeBuffer::Strict::handleError(asmjit::Error /*error*/, const char* messag
 }
 
 CodeBuffer::CodeBuffer() {
-    if (asmjit::VirtMem::allocDualMapping(&mapping_, capacity, asmjit::VirtMem::MemoryFlags::kAccessRWX) !=
+    if (asmjit::VirtMem::allocDualMapping(&mapping_, reserved, asmjit::VirtMem::MemoryFlags::kAccessRWX) !=
         asmjit::kErrorOk) {
         throw std::bad_alloc();
     }
 }
 
-CodeBuffer::~CodeBuffer() { asmjit::VirtMem::releaseDualMapping(&mapping_, capacity); }
+CodeBuffer::~CodeBuffer() { asmjit::VirtMem::releaseDualMapping(&mapping_, reserved); }
 
-asmjit::x86::Assembler& CodeBuffer::begin() {
+asmjit::x86::Assembler& CodeBuffer::begin(Zone zone) {
+    zone_ = zone;
     holder_.reset();
-    holder_.init(asmjit::Environment::host(), reinterpret_cast<std::uintptr_t>(at(size_)));
+    holder_.init(asmjit::Environment::host(), reinterpret_cast<std::uintptr_t>(at(next(zone))));
     holder_.setErrorHandler(&errors_);
     holder_.attach(&assembler_);
     return assembler_;
@@ -31,11 +32,12 @@ void CodeBuffer::end() {
     constexpr std::uint32_t alignment = 32;
     holder_.relocateToBase(holder_.baseAddress());
     const asmjit::CodeBuffer& text = holder_.textSection()->buffer();
-    if (text.size() > capacity - size_) {
+    if (text.size() > capacity - size()) {
         throw std::logic_error("a block outgrew the code buffer");
     }
-    std::memcpy(static_cast<std::uint8_t*>(mapping_.rw) + size_, text.data(), text.size());
-    size_ += (static_cast<std::uint32_t>(text.size()) + alignment - 1) / alignment * alignment;
+    std::memcpy(static_cast<std::uint8_t*>(mapping_.rw) + next(zone_), text.data(), text.size());
+    next_[static_cast<std::size_t>(zone_)] +=
+        (static_cast<std::uint32_t>(text.size()) + alignment - 1) / alignment * alignment;
 }
 
 void CodeBuffer::write_jump(std::uint32_t jump_end, std::uint32_t target) {

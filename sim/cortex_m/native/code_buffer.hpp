@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <asmjit/x86.h>
 #include <cstdint>
 #include <optional>
@@ -18,15 +19,20 @@ public:
     CodeBuffer(const CodeBuffer&) = delete;
     CodeBuffer& operator=(const CodeBuffer&) = delete;
 
-    /// Starts a piece of code, which will lie at `size()`.
-    asmjit::x86::Assembler& begin();
+    /// Hot code lies together, so that the host needs few pages for it.
+    enum class Zone : std::uint8_t { Cold, Hot };
+
+    /// Starts a piece of code, which will lie at `next(zone)`.
+    asmjit::x86::Assembler& begin(Zone zone);
     void end();
-    /// Drops all code from `size` on.
-    void truncate(std::uint32_t size) { size_ = size; }
+    /// Drops all code but so many bytes at the start.
+    void truncate(std::uint32_t size) { next_ = {size, hot_start}; }
 
     /// The offset of the next byte that the assembler will write.
-    [[nodiscard]] std::uint32_t here() const { return size_ + static_cast<std::uint32_t>(assembler_.offset()); }
-    [[nodiscard]] std::uint32_t size() const { return size_; }
+    [[nodiscard]] std::uint32_t here() const { return next(zone_) + static_cast<std::uint32_t>(assembler_.offset()); }
+    [[nodiscard]] std::uint32_t next(Zone zone) const { return next_[static_cast<std::size_t>(zone)]; }
+    /// In both zones together.
+    [[nodiscard]] std::size_t size() const { return std::size_t{next(Zone::Cold)} + next(Zone::Hot) - hot_start; }
     [[nodiscard]] const std::uint8_t* at(std::uint32_t offset) const {
         return static_cast<const std::uint8_t*>(mapping_.rx) + offset;
     }
@@ -38,13 +44,18 @@ public:
     static constexpr std::uint32_t jump_length = 5;
 
 private:
+    /// Either zone can take the whole capacity. Pages cost nothing until they are written.
+    static constexpr std::uint32_t hot_start = capacity;
+    static constexpr std::size_t reserved = 2 * capacity;
+
     /// An instruction that asmjit cannot encode is a fault of the translator, and must not pass unnoticed.
     struct Strict : asmjit::ErrorHandler {
         void handleError(asmjit::Error error, const char* message, asmjit::BaseEmitter* origin) override;
     };
 
     asmjit::VirtMem::DualMapping mapping_{};
-    std::uint32_t size_ = 0;
+    std::array<std::uint32_t, 2> next_{0, hot_start};
+    Zone zone_ = Zone::Cold;
     Strict errors_;
     asmjit::CodeHolder holder_;
     asmjit::x86::Assembler assembler_;

@@ -73,7 +73,6 @@ void emit_mark(Emitter& e) {
         e.a.vpaddd(x86::xmm0, x86::xmm0, literal(e, counts.rare));
     }
     e.a.vmovdqu(place.cloneAdjusted(sizeof(TraceEvent) + offsetof(Sample, rare)), x86::xmm0);
-    e.debt.events += Sample::slots;
 }
 
 } // namespace everycycle::sim::cortex_m::native

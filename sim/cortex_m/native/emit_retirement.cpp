@@ -134,30 +134,45 @@ void emit_operand_class(Emitter& e, const x86::Gpd& out, const x86::Gpd& value) 
 } // namespace
 
 x86::Mem emit_event(Emitter& e, TraceKind kind, Address to, Address link) {
+    constexpr std::int32_t line = 64;
     const asmjit::Operand home = e.runtime.home(e.block.registers, event_cursor);
     const x86::Gpd cursor = home.isReg() ? home.as<x86::Gpd>() : x86::ecx;
-    const auto field = [&](std::size_t offset) {
-        const std::int32_t event = e.runtime.displacement(&e.runtime.cpu().machine().trace().stage()[e.debt.events]);
-        return x86::ptr(host_base, cursor.r64(), 0, event + static_cast<std::int32_t>(offset));
+    const auto start = static_cast<std::int32_t>(e.debt.events * sizeof(TraceEvent));
+    e.debt.events += has_sample(kind) ? 1 + Sample::slots : 1;
+    const auto end = static_cast<std::int32_t>(e.debt.events * sizeof(TraceEvent));
+    const x86::Mem batch =
+        x86::ptr(host_base, cursor.r64(), 0, e.runtime.displacement(e.runtime.cpu().machine().trace().ring()));
+    const auto field = [&](std::size_t offset, std::uint32_t size) {
+        x86::Mem place = batch.cloneAdjusted(start + static_cast<std::int32_t>(offset));
+        place.setSize(size);
+        return place;
     };
     e.move(cursor, home);
+    for (std::int32_t claimed = (start + line - 1) / line * line; claimed < end; claimed += line) {
+        e.a.prefetchw(batch.cloneAdjusted(claimed + Trace::claim_lead));
+    }
     load_time(e, x86::rax);
-    e.a.mov(field(offsetof(TraceEvent, cycle)), x86::rax);
+    e.a.mov(field(offsetof(TraceEvent, cycle), 8), x86::rax);
     // Neighbouring fields are written together.
     static_assert(offsetof(TraceEvent, link) == offsetof(TraceEvent, to) + 4 &&
                   offsetof(TraceEvent, kind) == offsetof(TraceEvent, sp) + 4);
-    e.a.mov(x86::rax, std::uint64_t{link} << 32U | to);
-    e.a.mov(field(offsetof(TraceEvent, to)), x86::rax);
-    x86::Gpq stack = e.read(sp_reg, x86::eax).r64();
+    if (const std::uint64_t places = std::uint64_t{link} << 32U | to; asmjit::Support::isInt32(places)) {
+        e.a.mov(field(offsetof(TraceEvent, to), 8), places);
+    } else {
+        e.a.mov(x86::rax, places);
+        e.a.mov(field(offsetof(TraceEvent, to), 8), x86::rax);
+    }
+    x86::Gpq stack = x86::rdx;
     if (kind != TraceKind{}) {
         e.a.mov(x86::rdx, std::uint64_t{static_cast<std::uint16_t>(kind)} << 32U);
-        e.a.or_(x86::rdx, stack);
-        stack = x86::rdx;
     }
-    e.a.mov(field(offsetof(TraceEvent, sp)), stack);
-    const x86::Mem place = field(0);
-    ++e.debt.events;
-    return place;
+    if (kind == TraceKind{}) {
+        stack = e.read(sp_reg, x86::eax).r64();
+    } else if (!has_sample(kind)) {
+        e.a.or_(x86::rdx, e.read(sp_reg, x86::eax).r64());
+    }
+    e.a.mov(field(offsetof(TraceEvent, sp), 8), stack);
+    return batch.cloneAdjusted(start);
 }
 
 void emit_operand_cycles(Emitter& e) {

@@ -3,8 +3,8 @@
 namespace everycycle::sim::cortex_m::native {
 
 Emitter::Emitter(Runtime& host, Block& owner, Habits& habits, const Debt& owed)
-    : runtime(host), a(host.code().begin()), block(owner), debt(owed), flags(host, a, owner.registers, debt.flags),
-      fp(host, a), habits_(habits) {}
+    : runtime(host), a(host.code().begin(zone_of(owner))), block(owner), debt(owed),
+      flags(host, a, owner.registers, debt.flags), fp(host, a), habits_(habits) {}
 
 void Emitter::finish() {
     for (; !deferred_.empty(); deferred_.pop_front()) {

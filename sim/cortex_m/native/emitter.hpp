@@ -8,6 +8,10 @@ namespace everycycle::sim::cortex_m::native {
 
 inline asmjit::Imm imm32(std::uint32_t value) { return asmjit::imm(static_cast<std::int32_t>(value)); }
 
+inline CodeBuffer::Zone zone_of(const Block& block) {
+    return block.hot ? CodeBuffer::Zone::Hot : CodeBuffer::Zone::Cold;
+}
+
 /// Writes one piece of host code for a block. The `emit_*` functions below build on it.
 class Emitter {
 public:

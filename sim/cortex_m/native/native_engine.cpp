@@ -130,7 +130,7 @@ private:
         return probe_.watching() ? resume() : exit.block;
     }
 
-    /// Leaving has cleared the stage.
+    /// Leaving has flushed a full batch.
     Block* keep_up(Block& block) {
         return block.passes_until_hot != nullptr && *block.passes_until_hot == 0 ? &cache_.promote(block) : &block;
     }

@@ -4,7 +4,7 @@
 
 namespace everycycle::sim::cortex_m::native {
 
-/// Translated code has no use for the PC, so that register holds how many bytes of the trace's stage are filled.
+/// Translated code has no use for the PC, so that register holds `Trace::offset`.
 inline constexpr Reg event_cursor = pc_reg;
 
 /// The guest registers that a block keeps in host registers, one for each. The others stay in `Registers`.

@@ -55,7 +55,7 @@ Gates Runtime::gates(const RegisterMap& map) {
     if (!is_new) {
         return known->second;
     }
-    x86::Assembler& a = code_.begin();
+    x86::Assembler& a = code_.begin(CodeBuffer::Zone::Cold);
     known->second.enter = code_.here();
     push_all(a, callee_saved);
     a.mov(x86::rax, x86::rdi);
@@ -82,7 +82,7 @@ Gates Runtime::gates(const RegisterMap& map) {
 }
 
 void Runtime::emit_call_out() {
-    x86::Assembler& a = code_.begin();
+    x86::Assembler& a = code_.begin(CodeBuffer::Zone::Cold);
     a.jmp(x86::rdx); // at offset 0, where an empty entry of `landings` points
 
     // Two return addresses and twelve registers leave the stack aligned for the call.
@@ -133,13 +133,13 @@ void Runtime::run_errand(Errand& errand, Cycles end) {
     try {
         const HostRounding rounding(fpu_ready && has_floating_point_);
         // A device may ask where the core is.
-        take_events(std::exchange(registers_.r[event_cursor], i.address));
+        trace_.commit_until(std::exchange(registers_.r[event_cursor], i.address));
         context_.errand_done = cpu_.run_errand(errand, address, value, end);
     } catch (...) {
         failure_ = std::current_exception();
         context_.errand_done = true;
     }
-    offer_stage();
+    registers_.r[event_cursor] = trace_.offset();
     if (failure_ || scheduler_.deadline() != deadline || registers_.fpu_ready != fpu_ready) {
         context_.deadline = 0;
     }

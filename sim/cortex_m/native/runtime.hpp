@@ -87,8 +87,6 @@ private:
     void emit_counts_hand_over(x86::Assembler& a) const;
     Departure run(const Block& block) const;
     Departure run_with_extras(const Block& block);
-    void take_events(std::size_t bytes) { trace_.set_staged(bytes / sizeof(TraceEvent)); }
-    void offer_stage() { registers_.r[event_cursor] = trace_.staged() * sizeof(TraceEvent); }
 
     Cpu& cpu_;
     Machine& machine_ = cpu_.machine();
@@ -129,26 +127,26 @@ inline Runtime::Departure Runtime::run(const Block& block) const {
 
 Exit& Runtime::enter(const Block& block, Cycles deadline) {
     context_.deadline = deadline;
-    offer_stage();
+    registers_.r[event_cursor] = trace_.offset();
     const bool is_plain = !machine_.counting() && !(has_floating_point_ && registers_.fpu_ready);
     const Departure departure = is_plain ? run(block) : run_with_extras(block);
 
     Exit& exit = *exits_[departure.exit];
     scheduler_.advance(departure.cycle - scheduler_.now());
-    std::size_t event_bytes = std::exchange(registers_.r[pc_reg], exit.target.pc);
+    std::uint32_t trace_offset = std::exchange(registers_.r[pc_reg], exit.target.pc);
     if (exit.unpaid) {
         if (exit.passes.value != nullptr) {
             ++*exit.passes.value;
         }
         scheduler_.advance(exit.cycles);
-        event_bytes += exit.events * sizeof(TraceEvent);
+        trace_offset += exit.events * sizeof(TraceEvent);
     }
     if (!exit.target.flags.are_stored()) {
         work_out(exit.target.flags, context_.flag_slots, registers_);
     }
     registers_.it = exit.target.it;
     ledger_.state() = exit.target.timing;
-    take_events(event_bytes);
+    trace_.commit_until(trace_offset);
     if (failure_) [[unlikely]] {
         std::rethrow_exception(std::exchange(failure_, nullptr));
     }

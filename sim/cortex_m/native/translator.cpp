@@ -180,9 +180,8 @@ std::optional<std::size_t> emit_entry(Emitter& e, const Plan& plan) {
     const bool warms_up = plan.key.mode == Mode::Fast && !plan.hot;
     const asmjit::Label upkeep = needs_room || warms_up ? e.exit_before(Exit::Kind::Upkeep, false) : asmjit::Label{};
     if (needs_room) {
-        e.a.emit(x86::Inst::kIdCmp, e.runtime.home(e.block.registers, event_cursor),
-                 asmjit::imm(Trace::stage_limit * sizeof(TraceEvent)));
-        e.a.jae(upkeep);
+        e.a.emit(x86::Inst::kIdTest, e.runtime.home(e.block.registers, event_cursor), asmjit::imm(Trace::full_batch));
+        e.a.jnz(upkeep);
     }
     if (warms_up) {
         e.block.passes_until_hot = &(*e.runtime.new_counter() = passes_until_hot);
@@ -196,7 +195,7 @@ std::optional<std::size_t> emit_entry(Emitter& e, const Plan& plan) {
 void add_landing(Runtime& runtime, Habits& habits, const Exit& dispatch, std::uint32_t target,
                  const std::function<void(Emitter&, const asmjit::Imm&)>& emit_body) {
     std::uint32_t& entry = runtime.landings()[static_cast<std::uint16_t>(target + dispatch.dispatch->salt)];
-    const std::uint32_t start = runtime.code().size();
+    const std::uint32_t start = runtime.code().next(zone_of(*dispatch.block));
     Emitter e(runtime, *dispatch.block, habits, dispatch.dispatch->debt);
     e.begin_step(dispatch.dispatch->step);
     e.a.cmp(x86::eax, imm32(target));
@@ -212,7 +211,7 @@ void translate(Runtime& runtime, Habits& habits, const Plan& plan, bool flush_to
     block.key = plan.key;
     block.hot = plan.hot;
     block.gates = runtime.gates(block.registers);
-    block.entry = runtime.code().size();
+    block.entry = runtime.code().next(zone_of(block));
     block.bookings.reserve(plan.steps.size() - 1);
     Emitter e(runtime, block, habits, {.flags = plan.key.flags});
     e.begin_step(plan.steps.front());
@@ -246,7 +245,7 @@ void translate_link(Runtime& runtime, Habits& habits, Exit& exit, const Block& t
     if (!exit.unpaid && from == to) {
         return runtime.code().write_jump(exit.jump_end, target.entry);
     }
-    runtime.code().write_jump(exit.jump_end, runtime.code().size());
+    runtime.code().write_jump(exit.jump_end, runtime.code().next(zone_of(*exit.block)));
     Emitter e(runtime, *exit.block, habits, {exit.target.flags, exit.steps, exit.events, exit.cycles});
     if (exit.unpaid) {
         e.pay(exit);

@@ -368,13 +368,13 @@ TEST(SenselessTrace, StillPutsEveryCycleInTheRowOfItsAddress) {
 TEST(BackgroundSink, DeliversEveryEventInOrderAndMovesToASecondThread) {
     Cycles expected = 0;
     std::set<std::thread::id> threads;
+    sim::Arena arena;
+    sim::Trace trace(arena);
     BackgroundSink sink{[&](std::span<const sim::TraceEvent> events) {
         threads.insert(std::this_thread::get_id());
         EXPECT_EQ(events.front().cycle, expected);
         expected = events.back().cycle + 1;
     }};
-    sim::Arena arena;
-    sim::Trace trace(arena);
     trace.connect(&sink);
     for (Cycles cycle = 0; cycle < 2'000'000; ++cycle) {
         trace.record({cycle});

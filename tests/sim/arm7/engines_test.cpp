@@ -159,8 +159,9 @@ struct Twin : TraceSink {
         machine.reset();
         dynamic_cast<Core&>(machine.core()).set_accelerator(mode, 3);
     }
-    void consume(std::vector<TraceEvent>& batch, std::size_t count) override {
-        std::copy_n(batch.begin(), count, std::back_inserter(trace));
+    bool consume(std::span<const TraceEvent> batch) override {
+        std::ranges::copy(batch, std::back_inserter(trace));
+        return false;
     }
     [[nodiscard]] std::vector<std::uint32_t> state() {
         std::vector<std::uint32_t> values{static_cast<std::uint32_t>(machine.now())};

@@ -89,10 +89,11 @@ void Rig::drive(const std::string& port, unsigned pin, bool high) {
     board.terminals().ports.at(port).drive(1U << pin, high ? 1U << pin : 0);
 }
 
-void Rig::consume(std::vector<TraceEvent>& batch, std::size_t count) {
-    for (std::size_t index = 0; index < count; index += has_sample(batch[index].kind) ? 1 + Sample::slots : 1) {
+bool Rig::consume(std::span<const TraceEvent> batch) {
+    for (std::size_t index = 0; index < batch.size(); index += has_sample(batch[index].kind) ? 1 + Sample::slots : 1) {
         events.push_back(batch[index]);
     }
+    return false;
 }
 
 } // namespace everycycle::sim::c166

@@ -32,7 +32,7 @@ public:
     std::string console;
 
 private:
-    void consume(std::vector<TraceEvent>& batch, std::size_t count) override;
+    bool consume(std::span<const TraceEvent> batch) override;
 };
 
 /// A jump to itself, which ends a test's program.

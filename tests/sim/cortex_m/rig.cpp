@@ -121,9 +121,8 @@ std::vector<unsigned> Rig::entries() const {
     return numbers;
 }
 
-void Rig::consume(std::vector<TraceEvent>& batch, std::size_t count) {
-    std::copy_n(batch.begin(), count, std::back_inserter(trace));
-}
+bool Rig::consume(std::span<const TraceEvent> batch) { std::ranges::copy(batch, std::back_inserter(trace));
+    return false; }
 
 MachineSpec OnEachEngine::spec(CoreModel core) {
     using enum CoreModel;

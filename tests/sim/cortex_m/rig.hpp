@@ -43,7 +43,7 @@ public:
     std::vector<TraceEvent> trace;
 
 private:
-    void consume(std::vector<TraceEvent>& batch, std::size_t count) override;
+    bool consume(std::span<const TraceEvent> batch) override;
 
     std::map<std::string, Address> labels_;
 };

@@ -107,8 +107,9 @@ void Rig::drive(const std::string& port, unsigned pin, bool high) {
     board.terminals().ports.at(port).drive(1U << pin, high ? 1U << pin : 0);
 }
 
-void Rig::consume(std::vector<TraceEvent>& batch, std::size_t count) {
-    events.insert(events.end(), batch.begin(), batch.begin() + static_cast<std::ptrdiff_t>(count));
+bool Rig::consume(std::span<const TraceEvent> batch) {
+    events.insert(events.end(), batch.begin(), batch.end());
+    return false;
 }
 
 analyzer::Program load_sample(const std::string& name) {

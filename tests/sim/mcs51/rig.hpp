@@ -56,7 +56,7 @@ public:
     std::string console;
 
 private:
-    void consume(std::vector<TraceEvent>& batch, std::size_t count) override;
+    bool consume(std::span<const TraceEvent> batch) override;
 };
 
 analyzer::Program load_sample(const std::string& name);
