@@ -53,6 +53,7 @@ void MarkTracker::index_sites() {
     std::ranges::stable_sort(sites, {}, &Site::begins);
     slots_.assign(std::bit_ceil(4 * sites.size() + 1), {});
     slot_mask_ = slots_.size() - 1;
+    last_slot_ = nullptr;
     for (Site* site : sites) {
         Slot& first = slot_of(site->address);
         first.is_alone = false;
@@ -165,13 +166,33 @@ RegionPasses& MarkTracker::look_up_passes(OpenPasses& context) {
     return *passes;
 }
 
+/// The shortest passes, which come most often, make no call. They need no place among the open ones.
 const sim::TraceEvent* MarkTracker::observe(const sim::TraceEvent* event, const sim::TraceEvent* end,
                                             OpenPasses& running) {
+    constexpr std::size_t mark_size = 1 + sim::Sample::slots;
+    read_ahead(event, 2 * mark_size);
+    if (event->kind == sim::TraceKind::Mark && event + mark_size != end && last_context_.first == &running) {
+        const sim::TraceEvent* const next = event + mark_size;
+        const Slot& slot = slot_of(event->to);
+        RegionPasses& passes = *last_context_.second;
+        if (next->kind == sim::TraceKind::Mark && slot.plain_end == next->to && calls_.empty() &&
+            passes.can_count_at_once(slot.region)) {
+            if (passes.has_open_pass()) {
+                passes.advance(samples_.read(event));
+            }
+            samples_.skip_to(next);
+            passes.count_at_once(slot.region, event->cycle, sim::growth_until(next) - sim::growth_until(event));
+            return next + sim::Sample::slots;
+        }
+    }
+    return observe_one(event, running);
+}
+
+[[gnu::noinline]] const sim::TraceEvent* MarkTracker::observe_one(const sim::TraceEvent* event, OpenPasses& running) {
     if (event->kind == sim::TraceKind::Value) {
         calls_.note_value(event->sp, std::bit_cast<double>(std::uint64_t{event->link} << 32 | event->to), running);
         return event;
     }
-    read_ahead(event, 2 * (1 + sim::Sample::slots));
     // A sample comes before each change of context, so all since the last one is the running context's.
     RegionPasses& passes = passes_of(running);
     if (passes.has_open_pass()) {
@@ -179,36 +200,18 @@ const sim::TraceEvent* MarkTracker::observe(const sim::TraceEvent* event, const 
     } else {
         samples_.skip_to(event);
     }
-    const sim::TraceEvent* const next = event + 1 + sim::Sample::slots;
-    if (event->kind != sim::TraceKind::Mark) {
-        return next - 1;
+    if (event->kind == sim::TraceKind::Mark) {
+        pass_mark(*event, passes, running);
     }
-    // The shortest passes, which come most often, make no call. They need no place among the open ones.
-    if (Slot& slot = slot_of(event->to); next != end && next->kind == sim::TraceKind::Mark &&
-                                         is_plain_pass(slot, next->to) && passes.can_count_at_once(slot.region)) {
-        passes.count_at_once(slot.region, event->cycle, samples_.read(next));
-        return next + sim::Sample::slots;
-    }
-    pass_mark(*event, passes, running);
-    return next - 1;
-}
-
-bool MarkTracker::is_plain_pass(Slot& first, Address second) {
-    if (first.plain_end != second) [[unlikely]] {
-        const Slot& last = slot_of(second);
-        if (!first.begins || !first.is_alone || last.begins || !last.is_alone || last.region != first.region) {
-            return false;
-        }
-        first.plain_end = second;
-    }
-    return calls_.empty();
+    return event + sim::Sample::slots;
 }
 
 void MarkTracker::pass_mark(const sim::TraceEvent& event, RegionPasses& passes, OpenPasses& running) {
     for (std::size_t index = first_slot(event.to); slots_[index].site != nullptr; index = next_slot(index)) {
-        if (const Slot& slot = slots_[index]; slot.address == event.to) {
+        if (Slot& slot = slots_[index]; slot.address == event.to) {
             slot.begins ? passes.begin(*slot.site, event.cycle) : end_pass(*slot.site, passes, event.cycle);
             if (slot.is_alone) {
+                note_neighbours(slot);
                 break;
             }
         }
@@ -217,6 +220,13 @@ void MarkTracker::pass_mark(const sim::TraceEvent& event, RegionPasses& passes, 
         calls_.pass_mark(event.to, running);
     } else if (!passes.holds_top_frame() && !running.top().path->is_watched) {
         running.top().unwatch();
+    }
+}
+
+void MarkTracker::note_neighbours(Slot& slot) {
+    Slot* const earlier = std::exchange(last_slot_, &slot);
+    if (earlier != nullptr && earlier->begins && !slot.begins && earlier->region == slot.region) {
+        earlier->plain_end = slot.address;
     }
 }
 

@@ -73,7 +73,7 @@ private:
         bool begins = false;
         /// No other site has its address.
         bool is_alone = false;
-        /// Of a beginning: an end of its region, both being alone, that has come straight after it.
+        /// Of a beginning: an end of its region, both being alone, that has come next.
         std::optional<Address> plain_end;
     };
 
@@ -82,7 +82,8 @@ private:
     [[nodiscard]] std::size_t next_slot(std::size_t slot) const { return (slot + 1) & slot_mask_; }
     /// The first with that address, or else an empty one.
     [[nodiscard]] Slot& slot_of(Address address);
-    bool is_plain_pass(Slot& first, Address second);
+    const sim::TraceEvent* observe_one(const sim::TraceEvent* event, OpenPasses& running);
+    void note_neighbours(Slot& slot);
     void pass_mark(const sim::TraceEvent& event, RegionPasses& passes, OpenPasses& running);
     void choose_listener();
     RegionPasses& passes_of(OpenPasses& context) {
@@ -99,6 +100,8 @@ private:
     /// Open addressing. At one address the ends come first, so that one pass may follow straight on another.
     std::vector<Slot> slots_;
     std::size_t slot_mask_ = 0;
+    /// Of the last mark that was alone.
+    Slot* last_slot_ = nullptr;
     /// In the order in which the contexts first met a mark.
     std::deque<RegionPasses> contexts_;
     std::unordered_map<const OpenPasses*, RegionPasses*> by_context_;

@@ -235,7 +235,8 @@ void RegionPasses::clear_figures() {
         if (book) {
             book->tally.clear();
             book->self_counters = {};
-            book->counters = book->counted_at_once = {};
+            book->counters = {};
+            book->counted_at_once = {};
             book->shift = {};
         }
     }
@@ -274,8 +275,7 @@ void RegionPasses::add_to(const std::function<Row&(RegionId)>& row_of, Cycles cy
     }
     for (RegionId region = 0; region < books_.size(); ++region) {
         if (const auto& book = books_[region]) {
-            book->self_counters.add(book->counted_at_once);
-            book->counters.add(std::exchange(book->counted_at_once, {}));
+            book->settle();
             book->tally.add_to(row_of(region), rate);
             add_extras(row_of(region), *book, book->counters, true);
         }

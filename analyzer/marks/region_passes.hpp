@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <memory>
+#include <utility>
 
 namespace everycycle::analyzer {
 
@@ -47,6 +48,10 @@ public:
         Book& book = *books_[region];
         book.tally.count(pass.elapsed, pass.elapsed, start);
         book.counted_at_once.add(pass);
+        // Long before a narrow count can wrap.
+        if (book.counted_at_once.elapsed >= sim::Sample::longest_gap / 4) [[unlikely]] {
+            book.settle();
+        }
         if (has_open_pass()) {
             counters_.add(pass);
             charged_ += pass.elapsed;
@@ -96,11 +101,16 @@ private:
     struct Book {
         Tally tally;
         /// It has yet to be added to both the sums below.
-        sim::GrowthSum counted_at_once;
+        sim::Growth counted_at_once;
         std::size_t open = 0;
         sim::GrowthSum self_counters;
         sim::GrowthSum counters;
         TimeShift shift;
+
+        void settle() {
+            self_counters.add(counted_at_once);
+            counters.add(std::exchange(counted_at_once, {}));
+        }
     };
     struct Open {
         Open(MarkSite& mark, Book& its_book, std::size_t its_frame, std::uint32_t its_lane, Moment now,

@@ -21,6 +21,8 @@ const sim::TraceEvent* CallStack::follow(const sim::TraceEvent* event, const sim
                    !top.has(Frame::ReturnsElsewhere)) [[likely]] {
             while (passes_.pop(event->cycle)) {
             }
+        } else if (event->kind == TraceKind::Mark && tree_.watcher != nullptr) {
+            event = tree_.watcher->observe(event, end, passes_);
         } else if (!follow_jump(*event, depth)) {
             break;
         }
@@ -35,7 +37,7 @@ CallStack::follow_call(const sim::TraceEvent* event, const sim::TraceEvent* end,
     const Transfer& known = tree_.known_transfer(top.path, event->to, event->link);
     const sim::TraceEvent* const next = event + 1;
     if (known.callee == nullptr || passes_.frames().size() >= depth_limit ||
-        (depth <= top.depth && known.callee->function_tally->is_open())) [[unlikely]] {
+        (depth <= top.depth && known.function_tally->is_open())) [[unlikely]] {
         call(event->cycle, event->to, event->link, depth);
     } else if (next != end && next->kind == TraceKind::Return && next->to == event->link &&
                depth_of(next->sp) + call_bytes_ == depth &&
@@ -62,7 +64,7 @@ CallStack::follow_call(const sim::TraceEvent* event, const sim::TraceEvent* end,
             passes_.move_to(*known.range_tally, event.cycle, {});
         }
     } else if (known.callee != nullptr && is_plain_tail_call(known, depth)) {
-        if (!known.callee->function_tally->is_open() || !reenter(known, event.cycle)) {
+        if (!known.function_tally->is_open() || !reenter(known, event.cycle)) {
             tail_call(known, depth, event.cycle, {});
         }
     } else if (may_return) {
@@ -120,6 +122,7 @@ void CallStack::interpose(Cycles cycle, Address to, Address link, StackDepth dep
 Transfer& CallStack::as_call(Transfer& transfer) const {
     if (transfer.callee == nullptr) {
         transfer.callee = &tree_.callee(*transfer.from, transfer.function);
+        transfer.function_tally = transfer.callee->function_tally;
     }
     return transfer;
 }
@@ -150,7 +153,7 @@ void CallStack::call(Cycles cycle, Address to, Address link, StackDepth depth) {
             &tree_.tally(caller.context, CallTree::Level::Range, map.range_at(link)) == passes_.range();
         transfer.flags = flags_for(transfer) | (returns_here ? 0 : Frame::ReturnsElsewhere);
     }
-    if (depth > passes_.top().depth || !transfer.callee->function_tally->is_open()) {
+    if (depth > passes_.top().depth || !transfer.function_tally->is_open()) {
         passes_.push(transfer, link, depth, transfer.flags, cycle, weight_);
         return;
     }
@@ -265,7 +268,7 @@ void CallStack::arrive(Transfer& transfer, StackDepth depth, Cycles cycle) {
 /// Folds a chain of tail calls that comes round to a function which is in it already.
 bool CallStack::reenter(const Transfer& transfer, Cycles cycle) {
     if (transfer.function == tree_.map().unspecified() ||
-        (transfer.callee != nullptr && !transfer.callee->function_tally->is_open())) {
+        (transfer.callee != nullptr && !transfer.function_tally->is_open())) {
         return false;
     }
     const PassStack<Frame>& frames = passes_.frames();

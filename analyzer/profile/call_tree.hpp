@@ -56,12 +56,14 @@ struct alignas(64) Path {
 };
 
 /// What a transfer from one path to one address means. It is worked out once.
-struct Transfer {
+struct alignas(64) Transfer {
     const Path* from = nullptr;
     /// The address, and above it a call's return address or `no_link`.
     std::uint64_t key = 0;
     /// Null until the transfer has been taken as a call.
     Path* callee = nullptr;
+    /// The callee's, repeated so that a call need not wait for two loads.
+    Tally* function_tally = nullptr;
     Tally* range_tally = nullptr;
     FunctionId function = 0;
     bool to_entry = false;
@@ -116,8 +118,10 @@ public:
     [[gnu::always_inline]] Transfer& known_transfer(const Path* from, Address to, Address link) {
         constexpr std::uint64_t golden_ratio = 0x9E37'79B9'7F4A'7C15;
         const std::uint64_t key = Transfer::key_of(to, link);
-        const std::uint64_t mixed = key + (reinterpret_cast<std::uintptr_t>(from) << 3);
-        for (std::size_t slot = mixed * golden_ratio >> 40;; ++slot) {
+        // Each call waits for its caller's path, so that takes no part in the slow steps.
+        const std::size_t stride = (key * golden_ratio >> 20) | 1;
+        for (std::size_t slot = (key * golden_ratio >> 40) + reinterpret_cast<std::uintptr_t>(from) / sizeof(Path);;
+             slot += stride) {
             Transfer& known = transfers_[slot & slot_mask_];
             if ((known.from == from && known.key == key) || known.from == nullptr) [[likely]] {
                 return known;

@@ -64,7 +64,7 @@ public:
     [[gnu::always_inline]] void push(const Transfer& call, Address link, StackDepth depth, std::uint8_t flags,
                                      Cycles cycle, Weight weight) {
         Path& path = *call.callee;
-        Frame& frame = frames_.open(*path.function_tally, running_moment(cycle));
+        Frame& frame = frames_.open(*call.function_tally, running_moment(cycle));
         frame.flags = flags;
         frame.link = link;
         frame.path = &path;
@@ -106,7 +106,7 @@ public:
         Path& path = *call.callee;
         tree_.enter(path, depth, 1);
         path.self += length;
-        frames_.count_leaf(*path.function_tally, start, length);
+        frames_.count_leaf(*call.function_tally, start, length);
         if ((call.flags & Frame::OpensModule) != 0) {
             modules_.count_leaf(*path.module_tally, start, length);
         }

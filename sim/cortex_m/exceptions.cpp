@@ -135,7 +135,9 @@ void Exceptions::take_pending() {
     const Address sp = regs_.r[sp_reg];
     const bool padded = (state_.ccr & State::stkalign) != 0 && sp % 8 != 0;
     const Address frame = sp - (state_.fpca ? stacked::extended_size : stacked::basic_size) - (padded ? 4 : 0);
-    if (const auto fault = push_frame(frame, padded); fault && !raise(*fault)) {
+    const Address pc = regs_.r[pc_reg];
+    if (frame < regs_.stack_limit ? !raise({FaultKind::StackLimit, pc, regs_.stack_limit})
+                                  : !push_frame(frame, padded) && !raise({FaultKind::Stacking, pc, frame})) {
         return;
     }
     const Cycles fp_cycles = state_.fpca && (state_.fpccr & State::lspen) == 0 ? timing.fp_context : 0;
@@ -145,15 +147,11 @@ void Exceptions::take_pending() {
     regs_.r[sp_reg] = std::max(frame, regs_.stack_limit);
     regs_.r[lr_reg] = exc::fixed | (state_.fpca ? 0 : exc::basic_frame) | (state_.ipsr == 0 ? exc::thread_mode : 0) |
                       (state_.spsel ? exc::process_stack : 0);
-    start_handler({regs_.r[pc_reg], sp, frame},
-                  std::exchange(frame_kept_, false) ? timing.tail_chain : timing.entry + fp_cycles);
+    start_handler({pc, sp, frame}, std::exchange(frame_kept_, false) ? timing.tail_chain : timing.entry + fp_cycles);
 }
 
-std::optional<Fault> Exceptions::push_frame(Address frame, bool padded) {
+bool Exceptions::push_frame(Address frame, bool padded) {
     const auto& r = regs_.r;
-    if (frame < regs_.stack_limit) {
-        return Fault{FaultKind::StackLimit, r[pc_reg], regs_.stack_limit};
-    }
     const BasicFrame words{r[0],  r[1],      r[2],      r[3],
                            r[12], r[lr_reg], r[pc_reg], state_.xpsr() | (padded ? stacked::padded : 0)};
     bool stored = write_words(machine_.bus(), frame, words);
@@ -163,7 +161,7 @@ std::optional<Fault> Exceptions::push_frame(Address frame, bool padded) {
     } else if (state_.fpca) {
         stored = save_fp_context(frame + stacked::basic_size) && stored;
     }
-    return stored ? std::nullopt : std::optional{Fault{FaultKind::Stacking, r[pc_reg], frame}};
+    return stored;
 }
 
 bool Exceptions::save_fp_context(Address address) {

@@ -43,7 +43,7 @@ private:
     using FpFrame = std::array<std::uint32_t, 17>;
 
     bool raise(const Fault& fault);
-    std::optional<Fault> push_frame(Address frame, bool padded);
+    bool push_frame(Address frame, bool padded);
     bool save_fp_context(Address address);
     void start_handler(const Context& interrupted, Cycles cycles);
     void jump_to(Address address);

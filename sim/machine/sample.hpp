@@ -83,6 +83,13 @@ inline Growth growth_until(const Sample& sample, Cycles cycle) {
     return {std::bit_cast<decltype(Growth::counts)>(sample), cycle};
 }
 
+/// The same, of an event where it lies in its batch.
+inline Growth growth_until(const TraceEvent* event) {
+    Growth growth{.elapsed = event->cycle};
+    std::memcpy(growth.counts.data(), event + 1, sizeof growth.counts);
+    return growth;
+}
+
 /// In line, so that the counts stay in registers.
 inline Sample Sample::of(const Counters& counters, Cycles now) {
     const auto low = [](std::uint64_t count) { return static_cast<std::uint32_t>(count); };
@@ -102,14 +109,11 @@ class SampleReader {
 public:
     /// `event` lies in its batch. Returns what was counted since the last one that it was shown.
     Growth read(const TraceEvent* event) {
-        const Growth earlier = last_;
+        const Growth growth = growth_until(event) - last_;
         skip_to(event);
-        return last_ - earlier;
+        return growth;
     }
-    void skip_to(const TraceEvent* event) {
-        last_.elapsed = event->cycle;
-        std::memcpy(last_.counts.data(), event + 1, sizeof last_.counts);
-    }
+    void skip_to(const TraceEvent* event) { last_ = growth_until(event); }
 
 private:
     Growth last_;

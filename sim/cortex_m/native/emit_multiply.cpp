@@ -22,7 +22,15 @@ void multiply_halves(Emitter& e, const x86::Gpq& out, bool top_of_n, bool top_of
     e.a.imul(out, x86::rdx);
 }
 
-/// Leaves in rax the exact product, or sum of products.
+void emit_paired_product(Emitter& e) {
+    const Instruction& i = e.step().instruction;
+    e.a.emit(x86::Inst::kIdVmovd, x86::xmm0, e.value(i.n));
+    e.a.emit(x86::Inst::kIdVmovd, x86::xmm1, e.value(i.m));
+    e.a.vpmaddwd(x86::xmm0, x86::xmm0, x86::xmm1);
+    e.a.vmovd(x86::eax, x86::xmm0);
+}
+
+/// Leaves in rax the exact product, or sum of products. Where the result is one word, eax will do.
 void emit_product(Emitter& e) {
     const Instruction& i = e.step().instruction;
     const bool m_bit = (i.imm & 1U) != 0;
@@ -33,6 +41,9 @@ void emit_product(Emitter& e) {
     case Op::Smlald:
     case Op::Smlsd:
     case Op::Smlsld:
+        if (i.op == Op::Smlad && !m_bit) {
+            return emit_paired_product(e);
+        }
         multiply_halves(e, x86::rax, false, m_bit);
         multiply_halves(e, x86::rcx, true, !m_bit);
         e.a.emit(i.op == Op::Smlad || i.op == Op::Smlald ? x86::Inst::kIdAdd : x86::Inst::kIdSub, x86::rax, x86::rcx);
@@ -77,16 +88,23 @@ void emit_word_multiply(Emitter& e) {
 /// The accumulating multiplies that set Q when the sum does not fit a word.
 void emit_checked_sum(Emitter& e) {
     const Instruction& i = e.step().instruction;
-    if (i.a != no_reg) {
-        load_signed(e, x86::rcx, i.a);
-        e.a.add(x86::rax, x86::rcx);
-    }
     if (i.a != no_reg || i.op == Op::Smlad) {
+        const asmjit::Operand addend = i.a != no_reg ? e.value(i.a) : asmjit::Operand{asmjit::imm(0)};
+        const x86::Mem q = e.runtime.at(e.runtime.registers().q);
         const asmjit::Label done = e.a.newLabel();
-        e.a.movsxd(x86::rcx, x86::eax);
-        e.a.cmp(x86::rax, x86::rcx);
-        e.a.jne(e.later([&e, done] {
-            e.a.mov(e.runtime.at(e.runtime.registers().q), 1);
+        if (i.op == Op::Smlad) {
+            // Its two products can add up to 2^31, which only a negative addend brings back. eax holds that as -2^31.
+            e.a.cmp(x86::eax, 1);
+            e.a.jo(e.later([&e, addend, q, done] {
+                e.a.emit(x86::Inst::kIdAdd, x86::eax, addend);
+                e.a.jo(done);
+                e.a.mov(q, 1);
+                e.a.jmp(done);
+            }));
+        }
+        e.a.emit(x86::Inst::kIdAdd, x86::eax, addend);
+        e.a.jo(e.later([&e, q, done] {
+            e.a.mov(q, 1);
             e.a.jmp(done);
         }));
         e.a.bind(done);

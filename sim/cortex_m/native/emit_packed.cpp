@@ -123,11 +123,11 @@ void emit_absolute_differences(Emitter& e) {
     load_lanes(e, x86::xmm0, e.value(i.n));
     load_lanes(e, x86::xmm1, e.value(i.m));
     e.a.vpsadbw(x86::xmm0, x86::xmm0, x86::xmm1);
+    e.a.vmovd(x86::eax, x86::xmm0);
     if (i.a != no_reg) {
-        load_lanes(e, x86::xmm1, e.value(i.a));
-        e.a.vpaddd(x86::xmm0, x86::xmm0, x86::xmm1);
+        e.a.emit(x86::Inst::kIdAdd, x86::eax, e.value(i.a));
     }
-    write_lanes(e, x86::xmm0);
+    e.write(i.d, x86::eax);
 }
 
 } // namespace

@@ -5,10 +5,13 @@ namespace everycycle::sim::cortex_m::native {
 
 namespace {
 
-/// One comparison checks both bounds and the alignment: rotating moves the low bits to the top.
+/// One comparison checks both bounds and the alignment: rotating moves the low bits to the top. SP has none.
 void emit_guard(Emitter& e, const x86::Gpd& offset) {
     const Access& access = e.step().access;
-    const int alignment_bits = std::countr_zero(static_cast<unsigned>(transfer_width(e.step().instruction)));
+    const Instruction& i = e.step().instruction;
+    const auto width = static_cast<unsigned>(transfer_width(i));
+    const bool is_aligned = i.n == sp_reg && i.m == no_reg && (i.imm - access.window.first - access.below) % width == 0;
+    const int alignment_bits = is_aligned ? 0 : std::countr_zero(width);
     x86::Gpd checked = offset;
     if (alignment_bits != 0) {
         e.a.rorx(x86::ecx, offset, alignment_bits);
