@@ -7,6 +7,7 @@
 
 #include <deque>
 #include <functional>
+#include <map>
 #include <memory_resource>
 
 namespace everycycle::sim::cortex_m::native {
@@ -108,6 +109,9 @@ using Callout = std::function<Cycles(Cycles now)>;
 struct Gates {
     std::uint32_t enter = 0;
     std::uint32_t leave = 0;
+    /// See `EventWriter::write_routine`.
+    using Writers = std::map<TraceKind, std::uint32_t>;
+    const Writers* writers = nullptr;
 };
 
 struct Block {

@@ -1,7 +1,5 @@
 #include "cortex_m/native/emitter.hpp"
 
-#include <cstddef>
-
 // The running totals that marks and the timeline need. They are the sum of `Context::sample` and `host_counts`.
 
 namespace everycycle::sim::cortex_m::native {
@@ -20,14 +18,20 @@ Sample counts_of(const Emitter& e, const std::optional<Booking>& last) {
     return Sample::of(counted, counted.cycles.total());
 }
 
-template <typename Part> bool is_zero(const Part& part) {
-    return std::bit_cast<std::array<std::uint8_t, sizeof part>>(part) == std::array<std::uint8_t, sizeof part>{};
+/// `out` becomes `host_counts` and these.
+void add_usual(Emitter& e, const x86::Ymm& out, const Sample::Usual& counts) {
+    if (const auto vector = std::bit_cast<Runtime::Vector>(counts); vector != Runtime::Vector{} || out != host_counts) {
+        e.a.vpaddd(out, host_counts, e.runtime.vector_constant(vector));
+    }
 }
 
-template <typename Part> x86::Mem literal(Emitter& e, const Part& part) {
-    Runtime::Vector vector{};
-    std::memcpy(vector.data(), &part, sizeof part);
-    return e.runtime.vector_constant(vector);
+void change_rare(Emitter& e, asmjit::InstId operation, const Sample::Rare& counts) {
+    const Sample::Rare& rare = e.runtime.context().sample.rare;
+    for (const auto member : {&Sample::Rare::divide, &Sample::Rare::fpu_stall, &Sample::Rare::exception}) {
+        if (counts.*member != 0) {
+            e.a.emit(operation, e.runtime.at(rare.*member), asmjit::imm(counts.*member));
+        }
+    }
 }
 
 } // namespace
@@ -48,31 +52,16 @@ std::uint32_t* count_of(Sample& sample, Cause cause) {
 
 void emit_counts(Emitter& e, const Exit& exit) {
     const Sample counts = counts_of(e, exit.last);
-    if (!is_zero(counts.usual)) {
-        e.a.vpaddd(host_counts, host_counts, literal(e, counts.usual));
-    }
-    Sample::Rare& rare = e.runtime.context().sample.rare;
-    for (const auto member : {&Sample::Rare::divide, &Sample::Rare::fpu_stall, &Sample::Rare::exception}) {
-        if (counts.rare.*member != 0) {
-            e.a.add(e.runtime.at(rare.*member), counts.rare.*member);
-        }
-    }
+    add_usual(e, host_counts, counts.usual);
+    change_rare(e, x86::Inst::kIdAdd, counts.rare);
 }
 
 void emit_mark(Emitter& e) {
-    const Sample& sample = e.runtime.context().sample;
     const Sample counts = counts_of(e, std::nullopt);
-    const x86::Mem place = emit_event(e, TraceKind::Mark, e.step().instruction.address, 0);
-    e.a.vpaddd(x86::ymm0, host_counts, e.runtime.at(sample.usual));
-    if (!is_zero(counts.usual)) {
-        e.a.vpaddd(x86::ymm0, x86::ymm0, literal(e, counts.usual));
-    }
-    e.a.vmovdqu(place.cloneAdjusted(sizeof(TraceEvent)), x86::ymm0);
-    e.a.vmovdqu(x86::xmm0, e.runtime.at(sample.rare));
-    if (!is_zero(counts.rare)) {
-        e.a.vpaddd(x86::xmm0, x86::xmm0, literal(e, counts.rare));
-    }
-    e.a.vmovdqu(place.cloneAdjusted(sizeof(TraceEvent) + offsetof(Sample, rare)), x86::xmm0);
+    add_usual(e, x86::ymm0, counts.usual);
+    change_rare(e, x86::Inst::kIdAdd, counts.rare);
+    emit_event(e, TraceKind::Mark, e.step().instruction.address, 0);
+    change_rare(e, x86::Inst::kIdSub, counts.rare);
 }
 
 } // namespace everycycle::sim::cortex_m::native

@@ -1,7 +1,6 @@
 #include "cortex_m/native/emitter.hpp"
+#include "cortex_m/native/event_writer.hpp"
 #include "cortex_m/transfer.hpp"
-
-#include <cstddef>
 
 // The time that is not known while translating, in the order in which `Ledger::retire` books it.
 
@@ -133,46 +132,17 @@ void emit_operand_class(Emitter& e, const x86::Gpd& out, const x86::Gpd& value) 
 
 } // namespace
 
-x86::Mem emit_event(Emitter& e, TraceKind kind, Address to, Address link) {
-    constexpr std::int32_t line = 64;
-    const asmjit::Operand home = e.runtime.home(e.block.registers, event_cursor);
-    const x86::Gpd cursor = home.isReg() ? home.as<x86::Gpd>() : x86::ecx;
-    const auto start = static_cast<std::int32_t>(e.debt.events * sizeof(TraceEvent));
-    e.debt.events += has_sample(kind) ? 1 + Sample::slots : 1;
-    const auto end = static_cast<std::int32_t>(e.debt.events * sizeof(TraceEvent));
-    const x86::Mem batch =
-        x86::ptr(host_base, cursor.r64(), 0, e.runtime.displacement(e.runtime.cpu().machine().trace().ring()));
-    const auto field = [&](std::size_t offset, std::uint32_t size) {
-        x86::Mem place = batch.cloneAdjusted(start + static_cast<std::int32_t>(offset));
-        place.setSize(size);
-        return place;
-    };
-    e.move(cursor, home);
-    for (std::int32_t claimed = (start + line - 1) / line * line; claimed < end; claimed += line) {
-        e.a.prefetchw(batch.cloneAdjusted(claimed + Trace::claim_lead));
-    }
+void emit_event(Emitter& e, TraceKind kind, Address to, Address link) {
+    const std::uint64_t places = std::uint64_t{link} << 32U | to;
     load_time(e, x86::rax);
-    e.a.mov(field(offsetof(TraceEvent, cycle), 8), x86::rax);
-    // Neighbouring fields are written together.
-    static_assert(offsetof(TraceEvent, link) == offsetof(TraceEvent, to) + 4 &&
-                  offsetof(TraceEvent, kind) == offsetof(TraceEvent, sp) + 4);
-    if (const std::uint64_t places = std::uint64_t{link} << 32U | to; asmjit::Support::isInt32(places)) {
-        e.a.mov(field(offsetof(TraceEvent, to), 8), places);
-    } else {
-        e.a.mov(x86::rax, places);
-        e.a.mov(field(offsetof(TraceEvent, to), 8), x86::rax);
+    // A call is quicker to translate, and as quick to run as the long code for a mark.
+    if (e.block.hot && !has_sample(kind)) {
+        EventWriter(e.runtime, e.a, e.block.registers).write(kind, asmjit::imm(places), e.debt.events++);
+        return;
     }
-    x86::Gpq stack = x86::rdx;
-    if (kind != TraceKind{}) {
-        e.a.mov(x86::rdx, std::uint64_t{static_cast<std::uint16_t>(kind)} << 32U);
-    }
-    if (kind == TraceKind{}) {
-        stack = e.read(sp_reg, x86::eax).r64();
-    } else if (!has_sample(kind)) {
-        e.a.or_(x86::rdx, e.read(sp_reg, x86::eax).r64());
-    }
-    e.a.mov(field(offsetof(TraceEvent, sp), 8), stack);
-    return batch.cloneAdjusted(start);
+    e.pay_events();
+    link == 0 ? e.a.mov(x86::edx, to) : e.a.mov(x86::rdx, places);
+    e.a.call(e.runtime.code().address(e.block.gates.writers->at(kind)));
 }
 
 void emit_operand_cycles(Emitter& e) {

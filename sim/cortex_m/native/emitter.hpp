@@ -98,8 +98,8 @@ asmjit::Operand emit_shifted(Emitter& e);
 void emit_operand_cycles(Emitter& e);
 /// Time and trace of an instruction that has executed or been skipped.
 void emit_retirement(Emitter& e, const Retirement& retirement);
-/// An event at the present time. Returns its place, which holds while rcx does.
-x86::Mem emit_event(Emitter& e, TraceKind kind, Address to, Address link);
+/// An event at the present time.
+void emit_event(Emitter& e, TraceKind kind, Address to, Address link);
 
 /// Adds a pass that leaves by `exit` to the running totals.
 void emit_counts(Emitter& e, const Exit& exit);

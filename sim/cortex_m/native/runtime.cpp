@@ -1,5 +1,6 @@
 #include "cortex_m/native/runtime.hpp"
 
+#include "cortex_m/native/event_writer.hpp"
 #include "cortex_m/native/fpu.hpp"
 
 #include <algorithm>
@@ -77,6 +78,16 @@ Gates Runtime::gates(const RegisterMap& map) {
     }
     pop_all(a, callee_saved);
     a.ret();
+
+    const auto place_of = [&map](Reg reg) { return std::ranges::find(map, reg) - map.begin(); };
+    Gates::Writers& writers = writers_[{place_of(sp_reg), place_of(event_cursor)}];
+    known->second.writers = &writers;
+    using enum TraceKind;
+    for (const TraceKind kind : {Call, Return, Jump, FallThrough, Mark}) {
+        if (writers.try_emplace(kind, code_.here()).second) {
+            EventWriter(*this, a, map).write_routine(kind);
+        }
+    }
     code_.end();
     return known->second;
 }
@@ -208,6 +219,7 @@ bool Runtime::full() const {
 void Runtime::clear() {
     code_.truncate(lasting_code_);
     gates_.clear();
+    writers_.clear();
     exits_.clear();
     memory_.release();
     callouts_.clear();

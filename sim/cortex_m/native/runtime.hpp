@@ -100,6 +100,8 @@ private:
     std::uint32_t call_out_ = 0;
     std::uint32_t lasting_code_ = 0;
     std::map<RegisterMap, Gates> gates_;
+    /// By the places of SP and the event cursor in a map.
+    std::map<std::pair<std::ptrdiff_t, std::ptrdiff_t>, Gates::Writers> writers_;
 
     /// What an errand threw, which cannot pass through translated code.
     std::exception_ptr failure_;
