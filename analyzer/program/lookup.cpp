@@ -138,33 +138,50 @@ Location Lookup::locate(Address address) const {
     return location;
 }
 
+std::span<const Lookup::Spelling> Lookup::spellings() const {
+    std::vector<Spelling>& all = index_->spellings;
+    std::call_once(index_->made, [&] {
+        for (const Function& each : program_->functions) {
+            all.push_back({each.name, {each.entry, &each, nullptr}});
+            for (const std::string& alias : each.aliases) {
+                all.push_back({alias, {each.entry, &each, nullptr}});
+            }
+        }
+        for (const Symbol& each : program_->symbols) {
+            all.push_back({each.name, {each.address, nullptr, &each}});
+        }
+        std::ranges::stable_sort(all, {}, &Spelling::text);
+    });
+    return all;
+}
+
 std::optional<Lookup::Named> Lookup::find(std::string_view name) const {
     const QualifiedName wanted = split_module(name);
     std::vector<Named> found;
     NameMatch best = NameMatch::OtherCase;
-    const auto consider = [&](std::string_view spelling, const Named& named) {
-        const NameMatch match = wanted.name.empty() ? NameMatch::None : match_name(spelling, wanted.name);
-        if (match < best) {
-            found.clear();
-            best = match;
-        }
-        if (match == best && std::ranges::find(found, named.address, &Named::address) == found.end()) {
-            found.push_back(named);
+    const auto consider = [&](std::span<const Spelling> candidates, bool functions) {
+        for (const auto& [text, named] : candidates) {
+            const bool is_in_scope = (named.function != nullptr) == functions &&
+                                     (!functions || wanted.module.empty() ||
+                                      names_module(program_->modules[named.function->module].name, wanted.module));
+            const NameMatch match =
+                is_in_scope && !wanted.name.empty() ? match_name(text, wanted.name) : NameMatch::None;
+            if (match < best) {
+                found.clear();
+                best = match;
+            }
+            if (match == best && std::ranges::find(found, named.address, &Named::address) == found.end()) {
+                found.push_back(named);
+            }
         }
     };
-    for (const Function& each : program_->functions) {
-        if (wanted.module.empty() || names_module(program_->modules[each.module].name, wanted.module)) {
-            consider(each.name, {each.entry, &each, nullptr});
-            std::ranges::for_each(each.aliases, [&](const std::string& alias) {
-                consider(alias, {each.entry, &each, nullptr});
-            });
-        }
-    }
-    // Symbols do not know their module.
-    if (wanted.module.empty() || found.empty()) {
-        std::ranges::for_each(program_->symbols, [&](const Symbol& each) {
-            consider(each.name, {each.address, nullptr, &each});
-        });
+    // Nothing beats the very spelling. Symbols do not know their module.
+    const std::span<const Spelling> exact = std::ranges::equal_range(spellings(), wanted.name, {}, &Spelling::text);
+    consider(exact, true);
+    consider(wanted.module.empty() ? exact : exact.first(0), false);
+    if (found.empty()) {
+        consider(spellings(), true);
+        consider(wanted.module.empty() || found.empty() ? spellings() : exact.first(0), false);
     }
     if (found.size() > 1) {
         constexpr std::size_t most_shown = 6;

@@ -2,6 +2,9 @@
 
 #include "program/program.hpp"
 
+#include <memory>
+#include <mutex>
+
 namespace everycycle::analyzer {
 
 /// Answers questions about a program, which must outlive it. Build it once and keep it.
@@ -43,8 +46,21 @@ public:
     [[nodiscard]] Address address_of(std::string_view text) const;
 
 private:
+    struct Spelling {
+        std::string_view text;
+        Named named;
+    };
+    /// It is made when the first name is looked for.
+    struct Index {
+        std::once_flag made;
+        /// In the order of their texts, and else with functions first.
+        std::vector<Spelling> spellings;
+    };
+    [[nodiscard]] std::span<const Spelling> spellings() const;
+
     const Program* program_;
     std::vector<Span> spans_;
+    std::shared_ptr<Index> index_ = std::make_shared<Index>();
 };
 
 } // namespace everycycle::analyzer

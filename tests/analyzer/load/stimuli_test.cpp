@@ -82,6 +82,20 @@ TEST(Stimuli, DriveAn8051) {
     EXPECT_EQ(console, "OK");
 }
 
+TEST(Stimuli, AreAnsweredByEachPassOfAWaitingLoop) {
+    const Workload workload = workload_of("[stimulus.a]\nvariable = 'level'\nadd = 0\nresponse = 'poll'\n"
+                                          "at = ['1ms', '1ms', '1ms', '1ms', '1ms', '1ms', '9ms']");
+    Session session{{.firmware = {test::sample("polling.elf")}, .clock = Hertz{1'000'000}, .workload = workload}};
+    const StimulusFigures figures = load_after_run(session).front();
+    const std::vector<Row> functions = session.snapshot().profile.functions;
+    EXPECT_EQ(figures.answered, 7);
+    EXPECT_EQ(figures.answered + figures.unpaired_passes,
+              std::ranges::find(functions, "poll", &Row::name)->elapsed.passes);
+    // A round is BL 4, two LDR of 2, BX 3 and B 3. The sixth request waits for five rounds, and less than one more.
+    EXPECT_GE(figures.max, (5 * 14 + 7) * 1us);
+    EXPECT_LT(figures.max, (6 * 14 + 7) * 1us);
+}
+
 TEST(Stimuli, AreAnsweredByARegion) {
     const Workload workload = workload_of("[stimulus.a]\nvariable = 'errno'\nvalue = 0\nat = '0s'\nresponse = 'notch'");
     Session session{{.firmware = {test::sample("dsp_filter.elf")}, .limit = 100ms, .workload = workload}};

@@ -2,6 +2,7 @@
 #include "budget/budget.hpp"
 #include "compare/comparison.hpp"
 #include "export/export.hpp"
+#include "marks/region_passes.hpp"
 #include "report/report.hpp"
 #include "session/probes.hpp"
 #include "support/refusal.hpp"
@@ -151,6 +152,28 @@ TEST_F(Regions, TellListenersOfTheirOutermostPasses) {
     session.go();
     std::ignore = session.snapshot();
     EXPECT_THAT(lengths, testing::ElementsAre(37, 2 + 37 + 6));
+}
+
+TEST(RegionPasses, AddUpBeyondWhatASampleHolds) {
+    const Program program;
+    CallTree tree{program};
+    OpenPasses context{tree, {}};
+    const bool recording = true;
+    const RegionPasses::Listener nobody;
+    RegionPasses passes{context, recording, nobody};
+    MarkSite site;
+    passes.begin(site, 0);
+    passes.end(site.region, 0);
+    // Two instructions in each cycle.
+    constexpr std::uint32_t length = 200'000'000;
+    for (Cycles start = 0; start < Cycles{30} * length; start += length) {
+        ASSERT_TRUE(passes.can_count_at_once(site.region));
+        passes.count_at_once(site.region, start, {{2 * length}, length});
+    }
+    Row row;
+    passes.add_to([&](RegionId) -> Row& { return row; }, Cycles{30} * length, Hertz{1'000'000});
+    EXPECT_EQ(row.counters.instructions, 12'000'000'000);
+    EXPECT_EQ(row.causes[Cause::Execution], 6'000'000'000);
 }
 
 TEST_F(Regions, AreInEveryKindOfReport) {

@@ -5,7 +5,7 @@ import harness
 
 def run(bench):
     bench.heading("256 ranges and 256 regions", "cycles a pass", "neither", "both", "slowdown")
-    for name in ["regions_long", "regions_short"]:
+    for name in ["regions_long", "regions_middling", "regions_short"]:
         if not bench.wants(name):
             continue
         bare = bench.scratch / f"{name}.elf"

@@ -1,4 +1,6 @@
-"""What a stimulus at 10 kHz costs a core that is never idle. The cost of a request is fixed, so the clock matters."""
+"""What a stimulus at 10 kHz costs a core that is never idle, in a run of the default length.
+
+The cost of a request is fixed, so the clock matters."""
 
 STIMULI = [
     'variable = "answers"\nadd = 1\nrate = "10kHz"',
@@ -12,7 +14,7 @@ def run(bench):
     for name, clock in [("integer", "168MHz"), ("qsort", "168MHz"), ("integer", "72MHz"), ("qsort", "72MHz")]:
         if not bench.wants(name):
             continue
-        command = [f"{name}_answering", "--clock", clock, "--for", "500000000cycles", "--format", "json"]
+        command = [f"{name}_answering", "--clock", clock, "--for", "10s", "--format", "json"]
         plain = bench.run_cortex_m(*command)
         slowdowns = []
         for keys in STIMULI:

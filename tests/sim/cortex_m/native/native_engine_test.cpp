@@ -209,6 +209,20 @@ TEST_F(NativeEngine, SetsQOnlyIfTheWholeOfADualMultiplyOverflows) {
     EXPECT_EQ(twins.native.reg("R4") & q, q);
 }
 
+TEST_F(NativeEngine, ReturnsFromAnExceptionOnlyInAHandler) {
+    Twins twins(spec(CoreModel::CortexM3), from_reset(R"(
+        movs r4, #5
+        1: svc 0; subs r4, #1; bne 1b
+        ldr lr, =0xFFFFFFF9; b 2f
+        handler svc; b 2f
+        .align 3
+        2: nop; nop; nop; nop; bx lr)"));
+    EXPECT_TRUE(twins.agree_after(10'000));
+    EXPECT_EQ(twins.stop.reason, StopReason::Fault);
+    EXPECT_EQ(twins.native.reg("R4"), 0);
+    EXPECT_THAT(twins.stop.message, ::testing::HasSubstr("0xfffffff8"));
+}
+
 TEST_F(NativeEngine, GoesOnWhenItsCodeCacheFills) {
     // Each BX is a computed branch, and the cache has room for fewer than 65,536 of those.
     MachineSpec machine = spec(CoreModel::CortexM3);
