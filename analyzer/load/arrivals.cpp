@@ -1,5 +1,8 @@
 #include "load/arrivals.hpp"
 
+#include <bit>
+#include <numbers>
+
 namespace everycycle::analyzer {
 namespace {
 
@@ -14,6 +17,21 @@ std::mt19937_64 engine_for(std::uint32_t seed, std::string_view name) {
 }
 
 } // namespace
+
+std::uint64_t minus_log(std::uint64_t fraction) {
+    constexpr std::uint64_t one = std::uint64_t{1} << 32;
+    constexpr auto log_of_two = static_cast<std::uint64_t>(std::numbers::ln2 * one) + 1;
+    // It is m / 2^halvings, with m from 1 to 2, and ln m = 2 (z + z^3/3 + z^5/5 + ...) for z = (m - 1) / (m + 1).
+    const int halvings = std::countl_zero(fraction | 1) + 1;
+    const std::uint64_t m = (fraction | 1) << (halvings - 1) >> 31;
+    const std::uint64_t z = ((m - one) << 32) / (m + one);
+    const std::uint64_t square = z * z >> 32;
+    std::uint64_t series = 0;
+    for (int odd = 19; odd > 0; odd -= 2) {
+        series = (series * square >> 32) + one / odd;
+    }
+    return halvings * log_of_two - (z * series >> 31);
+}
 
 Arrivals::Arrivals(const Stimulus& stimulus, std::uint32_t seed)
     : stimulus_(&stimulus), random_(engine_for(seed, stimulus.name)), last_(stimulus.start.value_or(Picoseconds{0})) {}
@@ -35,20 +53,10 @@ Picoseconds Arrivals::next() {
     return last_ < stimulus.stop.value_or(no_time) ? last_ : no_time;
 }
 
-/// Von Neumann's method, which needs no logarithm: a uniform x starts a falling run of odd length with the chance e^-x.
 Picoseconds Arrivals::exponential_gap() {
     __extension__ using Wide = unsigned __int128;
-    for (Picoseconds whole{0};; whole = later_by(whole, stimulus_->interval)) {
-        const std::uint64_t fraction = random_();
-        bool is_odd = true;
-        for (std::uint64_t last = fraction, drawn = random_(); drawn < last; last = drawn, drawn = random_()) {
-            is_odd = !is_odd;
-        }
-        if (is_odd) {
-            const Wide part = Wide{fraction} * static_cast<std::uint64_t>(stimulus_->interval.count()) >> 64;
-            return later_by(whole, Picoseconds{static_cast<std::int64_t>(part)});
-        }
-    }
+    const Wide gap = Wide{minus_log(random_())} * static_cast<std::uint64_t>(stimulus_->interval.count()) >> 32;
+    return Picoseconds{static_cast<std::int64_t>(std::min<Wide>(gap, no_time.count()))};
 }
 
 } // namespace everycycle::analyzer

@@ -9,6 +9,9 @@ namespace everycycle::analyzer {
 /// Later than any run lasts.
 inline constexpr Picoseconds no_time = Picoseconds::max();
 
+/// -ln(fraction / 2^64) in units of 2^-32. A host's own logarithm may differ from another's in the last place.
+std::uint64_t minus_log(std::uint64_t fraction);
+
 /// The times of a stimulus's requests. They are worked out in integers, so they are the same on every host.
 class Arrivals {
 public:

@@ -25,7 +25,7 @@ BackgroundSink::~BackgroundSink() {
     }
 }
 
-bool BackgroundSink::consume(std::span<const sim::TraceEvent> batch) {
+std::size_t BackgroundSink::consume(std::span<const sim::TraceEvent> batch) {
     const std::size_t count = batch.size();
     before_batch();
     events_seen_ += count;
@@ -35,18 +35,19 @@ bool BackgroundSink::consume(std::span<const sim::TraceEvent> batch) {
     std::unique_lock lock{mutex_};
     if (waiting() == 0 && (!worker_.joinable() || count <= small_batch)) {
         consumer_(batch);
-        return false;
+        return 0;
     }
     if (waiting() == ring_size) {
         wake_giver_at_ = ring_size - batches_for_waking;
         has_room_.wait(lock, [&] { return !wake_giver_at_; });
     }
     ring_[given_++ % ring_size].events = batch;
-    if (waiting() == batches_for_waking) {
+    const std::size_t held = waiting();
+    if (held == batches_for_waking) {
         lock.unlock();
         has_work_.notify_one();
     }
-    return true;
+    return held;
 }
 
 void BackgroundSink::then(std::function<void()> task) {

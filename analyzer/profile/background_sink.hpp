@@ -20,7 +20,7 @@ public:
     explicit BackgroundSink(Consumer consumer) : consumer_(std::move(consumer)) {}
     ~BackgroundSink() override;
 
-    bool consume(std::span<const sim::TraceEvent> batch) override;
+    std::size_t consume(std::span<const sim::TraceEvent> batch) override;
     /// Has the consumer's thread run `task` once it has finished all that came before.
     void then(std::function<void()> task);
     /// Returns when the consumer has finished all that came before, and throws what it threw. It then rests until the

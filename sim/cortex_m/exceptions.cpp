@@ -202,7 +202,7 @@ void Exceptions::start_handler(const Context& interrupted, Cycles cycles) {
     const Address handler = regs_.r[pc_reg];
     const auto id = static_cast<std::uint16_t>(number);
     const auto latency = static_cast<Address>(std::min<Cycles>(now - nvic_[number].requested_at, ~Address{0}));
-    ledger_.book_elapsed(handler, Cause::Exception, now - start);
+    ledger_.book_elapsed(entry_cost_.at(ledger_, handler), Cause::Exception, now - start);
     machine_.trace().record({start, handler, interrupted.pc, interrupted.sp, TraceKind::ExceptionEntry, id});
     machine_.trace().record({start, interrupted.frame, latency, regs_.r[sp_reg], TraceKind::ExceptionLatency, id});
     scheduler_.request_attention();
@@ -249,7 +249,8 @@ void Exceptions::leave(Address instruction, std::uint32_t exc_return) {
     const ExceptionTiming timing = ledger_.exception_timing();
     const bool sleeps = to_thread && (state_.scr & State::sleeponexit) != 0;
     const Cycles fp_cycles = extended && (state_.fpccr & State::lspact) == 0 ? timing.fp_context : 0;
-    ledger_.book_elapsed(instruction, Cause::Exception, wait_for_preemption(sleeps ? 0 : timing.exit + fp_cycles));
+    const Cycles unstacking = wait_for_preemption(sleeps ? 0 : timing.exit + fp_cycles);
+    ledger_.book_elapsed(exit_cost_.at(ledger_, instruction), Cause::Exception, unstacking);
     record_exit(resumed, to_thread);
     if (nvic_.preempting() != 0) {
         regs_.r[lr_reg] = exc_return;

@@ -37,6 +37,14 @@ private:
         Address sp = 0;
         Address frame = 0;
     };
+    /// Looks a cost up only when the address is another than last time.
+    struct KnownCost {
+        InstructionCost* cost = nullptr;
+
+        InstructionCost& at(Ledger& ledger, Address address) {
+            return *(cost != nullptr && cost->address == address ? cost : cost = &ledger.cost_at(address));
+        }
+    };
     /// R0 to R3, R12, LR, the return address and xPSR.
     using BasicFrame = std::array<std::uint32_t, 8>;
     /// S0 to S15 and FPSCR.
@@ -60,6 +68,8 @@ private:
     Nvic& nvic_;
     Ledger& ledger_;
     FaultWatch& faults_;
+    KnownCost entry_cost_;
+    KnownCost exit_cost_;
     /// The SP of the thread code that was last interrupted.
     Address thread_sp_ = 0;
     bool masked_ = false;

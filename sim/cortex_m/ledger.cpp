@@ -233,14 +233,9 @@ void Ledger::advance_to_access(const Instruction& instruction, const Facts& fact
 
 void Ledger::charge(Address address, Cause cause, Cycles cycles) {
     if (prepaid_ != 0) {
-        book_elapsed(prepaid_for_, Cause::LoadStore, std::exchange(prepaid_, 0));
+        book_elapsed(cost_at(prepaid_for_), Cause::LoadStore, std::exchange(prepaid_, 0));
     }
     spend(entry_for(address), cause, cycles);
-}
-
-void Ledger::book_elapsed(Address address, Cause cause, Cycles cycles) {
-    cost_at(address).cycles[cause] += cycles;
-    counters_.cycles[cause] += cycles;
 }
 
 void Ledger::reach_breakpoint() {

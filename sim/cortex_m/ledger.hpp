@@ -72,7 +72,10 @@ public:
     /// faults after `advance_to_access` is booked by the next call of this.
     void charge(Address address, Cause cause, Cycles cycles);
     /// As `charge`, for cycles that are on the clock already.
-    void book_elapsed(Address address, Cause cause, Cycles cycles);
+    void book_elapsed(InstructionCost& cost, Cause cause, Cycles cycles) {
+        cost.cycles[cause] += cycles;
+        counters_.cycles[cause] += cycles;
+    }
 
     /// Says whether a breakpoint was reached since the last call, perhaps inside an IT block.
     bool take_breakpoint() { return std::exchange(breakpoint_reached_, false); }

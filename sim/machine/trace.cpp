@@ -9,8 +9,15 @@ void Trace::flush() {
     const std::size_t count = size();
     offset_ -= offset_ % batch_stride;
     ++batches_;
-    if (sink_ != nullptr && count > 0 && sink_->consume({room(), count})) {
-        offset_ = (offset_ + batch_stride) % ((most_held + 1) * batch_stride);
+    if (sink_ == nullptr || count == 0) {
+        return;
+    }
+    const std::size_t held = sink_->consume({room(), count});
+    held_.push_back(offset_);
+    held_.erase(held_.begin(), held_.end() - static_cast<std::ptrdiff_t>(held));
+    // The first that is free, so that no more pages are touched than the sink's delay needs.
+    for (offset_ = 0; std::ranges::count(held_, offset_) != 0;) {
+        offset_ += batch_stride;
     }
 }
 

@@ -74,12 +74,11 @@ struct TraceEvent {
 class TraceSink {
 public:
     virtual ~TraceSink() = default;
-    /// Returns whether it holds the batch, to read it on another thread. It may hold only the latest
-    /// `Trace::most_held`.
-    virtual bool consume(std::span<const TraceEvent> batch) = 0;
+    /// Returns how many of the latest batches it holds, to read them on another thread: `Trace::most_held` at most.
+    virtual std::size_t consume(std::span<const TraceEvent> batch) = 0;
 };
 
-/// Collects events and hands them on in batches. These lie in a ring in the arena, where translated code can write.
+/// Collects events and hands them on in batches. These lie in the arena, where translated code can write.
 class Trace {
 public:
     static constexpr std::size_t most_held = 24;
@@ -91,14 +90,14 @@ public:
     /// How many bytes ahead a writer claims the cache lines, which the reader's core still has.
     static constexpr std::int32_t claim_lead = 1024;
 
-    explicit Trace(Arena& arena) : ring_(arena.allocate((most_held + 1) * batch_stride).data()) {}
+    explicit Trace(Arena& arena) : batches_start_(arena.allocate((most_held + 1) * batch_stride).data()) {}
 
     /// Without a sink, events are dropped.
     void connect(TraceSink* sink) { sink_ = sink; }
 
     void record(const TraceEvent& event) {
 #ifdef __x86_64__
-        asm("prefetchw %0" : : "m"(ring_[offset_ + claim_lead]));
+        asm("prefetchw %0" : : "m"(batches_start_[offset_ + claim_lead]));
 #endif
         *room() = event;
         commit(1);
@@ -113,11 +112,11 @@ public:
 
     /// For whoever writes events itself: it fills the places from `room()` on, then commits how many. They stay in one
     /// batch.
-    [[nodiscard]] TraceEvent* room() { return reinterpret_cast<TraceEvent*>(ring_ + offset_); }
+    [[nodiscard]] TraceEvent* room() { return reinterpret_cast<TraceEvent*>(batches_start_ + offset_); }
     void commit(std::size_t count) { commit_until(offset_ + static_cast<std::uint32_t>(count * sizeof(TraceEvent))); }
 
-    /// The same in bytes from the start of the ring.
-    [[nodiscard]] const std::uint8_t* ring() const { return ring_; }
+    /// The same in bytes from `start()`.
+    [[nodiscard]] const std::uint8_t* start() const { return batches_start_; }
     [[nodiscard]] std::uint32_t offset() const { return offset_; }
     void commit_until(std::uint32_t offset) {
         offset_ = offset;
@@ -129,7 +128,9 @@ public:
 private:
     static constexpr std::size_t batch_stride = std::size_t{2} * full_batch;
 
-    std::uint8_t* ring_;
+    std::uint8_t* batches_start_;
+    /// The offsets of those that the sink holds, oldest first.
+    std::vector<std::uint32_t> held_;
     std::uint32_t offset_ = 0;
     TraceSink* sink_ = nullptr;
     std::uint64_t batches_ = 0;

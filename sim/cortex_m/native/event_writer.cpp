@@ -11,8 +11,8 @@ void EventWriter::write(TraceKind kind, const asmjit::Operand& places, std::size
         a_.mov(x86::ecx, home.as<x86::Mem>());
     }
     const x86::Gpq cursor = home.isReg() ? home.as<x86::Gpd>().r64() : x86::rcx;
-    const auto at = [&, ring = runtime_.displacement(runtime_.cpu().machine().trace().ring())](std::size_t offset) {
-        return x86::qword_ptr(host_base, cursor, 0, ring + static_cast<std::int32_t>(offset));
+    const auto at = [&, trace = runtime_.displacement(runtime_.cpu().machine().trace().start())](std::size_t offset) {
+        return x86::qword_ptr(host_base, cursor, 0, trace + static_cast<std::int32_t>(offset));
     };
     const std::size_t start = ahead * sizeof(TraceEvent);
     const std::size_t end = start + size_of(kind) * sizeof(TraceEvent);

@@ -103,6 +103,15 @@ TEST(Arrivals, AreExponentialAndDependOnSeedAndNameAlone) {
     EXPECT_NE(first(1), of_a);
 }
 
+TEST(Arrivals, TakeALogarithmThatIsRightToEightPlaces) {
+    std::mt19937_64 random(1);
+    std::vector<std::uint64_t> fractions{1, 2, 3, std::uint64_t{1} << 63, ~std::uint64_t{0} >> 1, ~std::uint64_t{0}};
+    std::generate_n(std::back_inserter(fractions), 1000, [&, shift = 0]() mutable { return random() >> shift++ % 50; });
+    for (const std::uint64_t fraction : fractions) {
+        EXPECT_NEAR(std::ldexp(minus_log(fraction), -32), -std::log(std::ldexp(fraction | 1, -64)), 1e-8) << fraction;
+    }
+}
+
 TEST(TimeTally, GivesAPercentileToATenthOfAPercent) {
     TimeTally tally;
     for (int index = 100'000; index > 0; --index) {

@@ -2,6 +2,11 @@
 
 The cost of a request is fixed, so the clock matters."""
 
+import statistics
+
+import harness
+from sections.qemu import WORKLOADS
+
 STIMULI = [
     'variable = "answers"\nadd = 1\nrate = "10kHz"',
     'interrupt = 0\nrate = "10kHz"',
@@ -9,18 +14,26 @@ STIMULI = [
 ]
 
 
+def slowdowns(bench, name, clock):
+    command = [f"{name}_answering", "--clock", clock, "--format", "json"]
+    plain = bench.run_cortex_m(*command)
+    ratios = []
+    for keys in STIMULI:
+        workload = bench.scratch / "load.toml"
+        workload.write_text(f"[stimulus.request]\n{keys}\n")
+        driven = bench.run_cortex_m(*command, "--workload", workload)
+        if driven.report()["load"][0]["throughput"] < 9500:
+            raise harness.Failure(f"{name} does not take its requests")
+        ratios.append(driven.seconds / plain.seconds)
+    bench.row(f"{name}, {clock}", f"{plain.seconds:.3f} s", *(f"{ratio - 1:+.1%}" for ratio in ratios))
+    return ratios
+
+
 def run(bench):
-    bench.heading("Slowdown by a stimulus at 10 kHz", "without", "variable", "interrupt", "with response")
-    for name, clock in [("integer", "168MHz"), ("qsort", "168MHz"), ("integer", "72MHz"), ("qsort", "72MHz")]:
-        if not bench.wants(name):
-            continue
-        command = [f"{name}_answering", "--clock", clock, "--for", "10s", "--format", "json"]
-        plain = bench.run_cortex_m(*command)
-        slowdowns = []
-        for keys in STIMULI:
-            workload = bench.scratch / "load.toml"
-            workload.write_text(f"[stimulus.request]\n{keys}\n")
-            driven = bench.run_cortex_m(*command, "--workload", workload)
-            assert driven.report()["load"][0]["throughput"] > 9500
-            slowdowns.append(f"{driven.seconds / plain.seconds - 1:+.1%}")
-        bench.row(f"{name}, {clock}", f"{plain.seconds:.3f} s", *slowdowns)
+    for clock in ["168MHz", "72MHz"]:
+        bench.heading("Slowdown by a stimulus at 10 kHz", "without", "variable", "interrupt", "with response")
+        # One workload uses the interrupt itself.
+        rows = [slowdowns(bench, name, clock) for name in WORKLOADS
+                if name != "interrupts" and bench.wants(f"{name}, {clock}")]
+        if len(rows) > 1:
+            bench.row("geometric mean", "", *(f"{statistics.geometric_mean(column) - 1:+.1%}" for column in zip(*rows)))

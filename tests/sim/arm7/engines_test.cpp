@@ -159,9 +159,9 @@ struct Twin : TraceSink {
         machine.reset();
         dynamic_cast<Core&>(machine.core()).set_accelerator(mode, 3);
     }
-    bool consume(std::span<const TraceEvent> batch) override {
+    std::size_t consume(std::span<const TraceEvent> batch) override {
         std::ranges::copy(batch, std::back_inserter(trace));
-        return false;
+        return 0;
     }
     [[nodiscard]] std::vector<std::uint32_t> state() {
         std::vector<std::uint32_t> values{static_cast<std::uint32_t>(machine.now())};

@@ -89,11 +89,11 @@ void Rig::drive(const std::string& port, unsigned pin, bool high) {
     board.terminals().ports.at(port).drive(1U << pin, high ? 1U << pin : 0);
 }
 
-bool Rig::consume(std::span<const TraceEvent> batch) {
+std::size_t Rig::consume(std::span<const TraceEvent> batch) {
     for (std::size_t index = 0; index < batch.size(); index += has_sample(batch[index].kind) ? 1 + Sample::slots : 1) {
         events.push_back(batch[index]);
     }
-    return false;
+    return 0;
 }
 
 } // namespace everycycle::sim::c166

@@ -32,7 +32,7 @@ public:
     std::string console;
 
 private:
-    bool consume(std::span<const TraceEvent> batch) override;
+    std::size_t consume(std::span<const TraceEvent> batch) override;
 };
 
 /// A jump to itself, which ends a test's program.

@@ -121,8 +121,10 @@ std::vector<unsigned> Rig::entries() const {
     return numbers;
 }
 
-bool Rig::consume(std::span<const TraceEvent> batch) { std::ranges::copy(batch, std::back_inserter(trace));
-    return false; }
+std::size_t Rig::consume(std::span<const TraceEvent> batch) {
+    std::ranges::copy(batch, std::back_inserter(trace));
+    return 0;
+}
 
 MachineSpec OnEachEngine::spec(CoreModel core) {
     using enum CoreModel;

@@ -43,7 +43,7 @@ public:
     std::vector<TraceEvent> trace;
 
 private:
-    bool consume(std::span<const TraceEvent> batch) override;
+    std::size_t consume(std::span<const TraceEvent> batch) override;
 
     std::map<std::string, Address> labels_;
 };

@@ -107,9 +107,9 @@ void Rig::drive(const std::string& port, unsigned pin, bool high) {
     board.terminals().ports.at(port).drive(1U << pin, high ? 1U << pin : 0);
 }
 
-bool Rig::consume(std::span<const TraceEvent> batch) {
+std::size_t Rig::consume(std::span<const TraceEvent> batch) {
     events.insert(events.end(), batch.begin(), batch.end());
-    return false;
+    return 0;
 }
 
 analyzer::Program load_sample(const std::string& name) {

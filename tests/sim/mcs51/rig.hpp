@@ -56,7 +56,7 @@ public:
     std::string console;
 
 private:
-    bool consume(std::span<const TraceEvent> batch) override;
+    std::size_t consume(std::span<const TraceEvent> batch) override;
 };
 
 analyzer::Program load_sample(const std::string& name);
