@@ -115,6 +115,10 @@ struct Gates {
 };
 
 struct Block {
+    /// How often one runs before it is translated again along its usual path, which costs about as much as that many
+    /// passes lose.
+    static constexpr std::uint64_t passes_while_cold = 2000;
+
     /// Cycles that depend on operands, summed for one step.
     struct Surcharge {
         InstructionCost* cost;
@@ -134,7 +138,9 @@ struct Block {
     /// The most that can pass before its last instruction starts.
     Cycles longest = 0;
     /// Null for a block that will never be hot.
-    const std::uint64_t* passes_until_hot = nullptr;
+    std::uint64_t* passes_until_hot = nullptr;
+    /// The one that a hot block has replaced. Being short, it gets nearer to a deadline.
+    Block* cold = nullptr;
     std::pmr::vector<Booking> bookings;
     std::pmr::vector<Surcharge> surcharges;
     std::pmr::vector<Exit*> exits;

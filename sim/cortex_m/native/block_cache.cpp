@@ -22,15 +22,18 @@ std::size_t BlockCache::KeyHash::operator()(const BlockKey& key) const {
     return ((key.timing.pipeline * golden_ratio) ^ place) * golden_ratio >> 32U;
 }
 
-Block& BlockCache::find(const BlockKey& key, const RegisterMap& registers) {
+Block* BlockCache::find(const BlockKey& key) const {
     const auto found = outdated_ ? index_.end() : index_.find(key);
-    return found != index_.end() ? *found->second : make(key, registers, false);
+    return found != index_.end() ? found->second : nullptr;
 }
 
-Block& BlockCache::find_entrance(const BlockKey& key) {
+Block* BlockCache::find_entrance(const BlockKey& key) {
     Entrance entrance = entrance_of(key.timing, key.pc, key.it, key.mode);
-    entrance.block = &find(key);
-    return *(entrances_[entrance.slot()] = entrance).block;
+    entrance.block = find(key);
+    if (entrance.block != nullptr) {
+        entrances_[entrance.slot()] = entrance;
+    }
+    return entrance.block;
 }
 
 Block& BlockCache::make(BlockKey key, RegisterMap registers, bool hot) {
@@ -44,13 +47,30 @@ Block& BlockCache::make(BlockKey key, RegisterMap registers, bool hot) {
     block.registers = plan.hot ? choose_registers(plan, registers) : registers;
     translate(runtime_, habits_, plan, flush_to_zero_, block);
     index_[key] = &block;
-    entrances_[entrance_of(key.timing, key.pc, key.it, key.mode).slot()] = {};
+    if (plan.hot) {
+        entrances_[entrance_of(key.timing, key.pc, key.it, key.mode).slot()].block = nullptr;
+        cool_what_is_passed_by(plan);
+    }
     return block;
+}
+
+/// The blocks along a hot path have run as often as its first, but from now on only side exits lead to them.
+void BlockCache::cool_what_is_passed_by(const Plan& plan) {
+    for (std::size_t index = 1; index < plan.steps.size(); ++index) {
+        const PlannedStep& step = plan.steps[index];
+        if (const PlannedStep& before = plan.steps[index - 1]; before.retirement.taken || before.tested) {
+            const Block* block = find({step.timing, step.instruction.address, step.instruction.it});
+            if (block != nullptr && block->passes_until_hot != nullptr) {
+                *block->passes_until_hot = Block::passes_while_cold;
+            }
+        }
+    }
 }
 
 Block& BlockCache::follow(Exit& exit, const BlockKey& key) {
     const std::uint64_t generation = generation_;
-    Block& block = find(key, exit.block->registers);
+    Block* const known = find(key);
+    Block& block = known != nullptr ? *known : make(key, exit.block->registers, false);
     if (generation == generation_ && exit.jump_end != 0) {
         link(exit, block);
     }
@@ -68,6 +88,8 @@ Block& BlockCache::promote(Block& block) {
     const std::uint64_t generation = generation_;
     Block& better = make(block.key, block.registers, true);
     if (generation == generation_) {
+        better.cold = &block;
+        *std::exchange(block.passes_until_hot, nullptr) = never;
         for (Exit* exit : std::exchange(block.linked_from, {})) {
             link(*exit, better);
         }
@@ -102,7 +124,7 @@ bool BlockCache::drop_all_if_due() {
     }
     settle_all();
     index_ = Index(runtime_.memory());
-    entrances_.fill({});
+    std::ranges::fill(entrances_, Entrance{});
     blocks_.clear();
     habits_.forget_counts();
     code_.forget_translations();

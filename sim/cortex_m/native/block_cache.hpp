@@ -13,18 +13,22 @@ class BlockCache {
 public:
     explicit BlockCache(Runtime& runtime) : runtime_(runtime), planner_(runtime.cpu(), code_, habits_) {}
 
-    /// The machine must stand at `key`. A new block takes `registers`, so that neighbours need no moves between them.
-    Block& find(const BlockKey& key, const RegisterMap& registers = usual_registers);
-    /// As `find`, for a key that takes nothing else for granted.
-    Block& find(TimingState timing, Address pc, ItState it, Mode mode) {
+    /// Null if there is none.
+    Block* find(const BlockKey& key) const;
+    /// The same, for a key that takes nothing else for granted.
+    Block* find(TimingState timing, Address pc, ItState it, Mode mode) {
         const Entrance wanted = entrance_of(timing, pc, it, mode);
         const Entrance& known = entrances_[wanted.slot()];
         const bool is_known =
             known.pipeline == wanted.pipeline && known.place == wanted.place && known.flash == wanted.flash;
-        return is_known && known.block != nullptr && !outdated_ ? *known.block : find_entrance({timing, pc, it, mode});
+        return is_known && known.block != nullptr && !outdated_ ? known.block : find_entrance({timing, pc, it, mode});
     }
-    /// Also makes `exit` jump straight there from now on, if it can.
+    /// The machine must stand at `key`.
+    Block& make(const BlockKey& key) { return make(key, usual_registers, false); }
+    /// Finds or makes it, and has `exit` jump straight there from now on, if it can. A new block takes the registers of
+    /// the exit's, so that neighbours need no moves between them.
     Block& follow(Exit& exit, const BlockKey& key);
+    void link(Exit& exit, Block& block);
     /// Replaces a block by one that follows its usual path.
     Block& promote(Block& block);
     /// Teaches a `NewTarget` exit's branch this target.
@@ -53,12 +57,12 @@ private:
     };
     /// A block that the dispatcher has entered, with its key in few words.
     struct Entrance {
-        static constexpr unsigned slot_bits = 11;
+        static constexpr unsigned slot_bits = 13;
 
-        std::uint64_t pipeline = 0;
-        std::uint64_t place = 0;
-        std::uint32_t flash = 0;
-        Block* block = nullptr;
+        std::uint64_t pipeline;
+        std::uint64_t place;
+        std::uint32_t flash;
+        Block* block;
 
         [[nodiscard]] std::size_t slot() const {
             return (place + ((pipeline ^ flash) << 16U) + (pipeline >> 24U)) * golden_ratio >> (64 - slot_bits);
@@ -67,15 +71,15 @@ private:
     static Entrance entrance_of(TimingState timing, Address pc, ItState it, Mode mode) {
         return {timing.pipeline,
                 pc | std::uint64_t{it.bits} << 32U | std::uint64_t{static_cast<std::uint8_t>(mode)} << 40U,
-                timing.flash};
+                timing.flash, nullptr};
     }
     static constexpr std::uint64_t golden_ratio = 0x9E37'79B9'7F4A'7C15;
 
-    Block& find_entrance(const BlockKey& key);
+    Block* find_entrance(const BlockKey& key);
     bool has_room_for_more();
     Block& make(BlockKey key, RegisterMap registers, bool hot);
     bool drop_all_if_due();
-    void link(Exit& exit, Block& block);
+    void cool_what_is_passed_by(const Plan& plan);
 
     Runtime& runtime_;
     CodeWatch code_;
@@ -85,7 +89,7 @@ private:
     using Index = std::pmr::unordered_map<BlockKey, Block*, KeyHash>;
     Index index_{runtime_.memory()};
     /// A direct-mapped cache in front of `index_`.
-    std::array<Entrance, 1U << Entrance::slot_bits> entrances_{};
+    std::span<Entrance> entrances_ = runtime_.cpu().machine().arena().make_zeroed<Entrance>(1U << Entrance::slot_bits);
     std::uint64_t generation_ = 0;
     bool outdated_ = false;
     bool flush_to_zero_ = false;

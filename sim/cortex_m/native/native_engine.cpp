@@ -4,6 +4,7 @@
 #include "cortex_m/native/block_cache.hpp"
 #include "cortex_m/native/fpu.hpp"
 #include "cortex_m/native/idle_probe.hpp"
+#include "cortex_m/native/walker.hpp"
 #include "cortex_m/transfer.hpp"
 
 namespace everycycle::sim::cortex_m {
@@ -15,17 +16,17 @@ namespace {
 constexpr std::uint8_t most_attempts = 12;
 
 /// The dispatcher: enters translated code, and deals with whatever made it come back. Each of its steps gives the
-/// block to enter next, or null at the end of the run.
+/// block to enter next, or null to `resume` from wherever the core then stands.
 class NativeEngine final : public Engine {
 public:
     explicit NativeEngine(Cpu& cpu) : cpu_(cpu) {}
 
     void run() override {
         context_.steady_reads.clear();
-        Block* block = scheduler_.now() < scheduler_.deadline() ? resume() : single_step();
-        while (block != nullptr) {
+        Block* block = scheduler_.now() < scheduler_.deadline() ? nullptr : single_step();
+        while (block != nullptr || (block = resume()) != nullptr) {
             Exit& exit = enter(*block);
-            block = exit.kind == Exit::Kind::Deadline ? resume() : serve(exit);
+            block = exit.kind == Exit::Kind::Deadline ? nullptr : serve(exit);
         }
     }
 
@@ -47,7 +48,34 @@ private:
         if ((regs_.fpscr & fpscr_flush_to_zero) != 0) {
             cache_.allow_flush_to_zero();
         }
-        return &cache_.find(ledger_.state(), regs_.r[pc_reg], regs_.it, mode);
+        Block* const known = cache_.find(ledger_.state(), regs_.r[pc_reg], regs_.it, mode);
+        return known != nullptr ? known : walk_or_make(mode);
+    }
+
+    [[gnu::noinline]] Block* walk_or_make(Mode mode) {
+        return mode == Mode::Fast && walker_.takes_turn()
+                   ? walk()
+                   : &cache_.make({ledger_.state(), regs_.r[pc_reg], regs_.it, mode});
+    }
+
+    Block* walk_or_follow(Exit& exit, const BlockKey& key) {
+        return cache_.find(key) == nullptr && walker_.takes_turn() ? walk() : &cache_.follow(exit, key);
+    }
+
+    Block* walk() {
+        while (!must_stop()) {
+            const Instruction i = instruction_here();
+            if (!walker_.can_walk(i)) {
+                break;
+            }
+            if (!walker_.step(i)) {
+                hand_over(i);
+            }
+            if (Walker::ends_walk(i)) {
+                break;
+            }
+        }
+        return nullptr;
     }
 
     /// The instruction must now run, whatever the time.
@@ -71,7 +99,7 @@ private:
             context_.steady_reads.clear();
         }
         switch (exit.kind) {
-        case Exit::Kind::Onward: return exit.jump_end != 0 ? &cache_.follow(exit, exit.target) : resume();
+        case Exit::Kind::Onward: return exit.jump_end != 0 ? walk_or_follow(exit, exit.target) : nullptr;
         case Exit::Kind::NearDeadline: return near_deadline(exit);
         case Exit::Kind::Upkeep: return keep_up(*exit.block);
         case Exit::Kind::WrongGuess: return guess_again(exit);
@@ -91,43 +119,48 @@ private:
             cpu_.stack_overflow(instruction_here());
             break;
         }
-        return resume();
+        return nullptr;
     }
 
     [[nodiscard]] bool must_stop() const {
         return !regs_.thumb || (scheduler_.now() >= scheduler_.deadline() && !regs_.it.active());
     }
 
-    /// Goes on from a boundary between instructions.
+    /// Goes on from a boundary between instructions. Null at the end of the run.
     [[gnu::always_inline]] Block* resume() {
-        if (must_stop()) {
-            if (probe_.watching()) {
-                probe_.give_up();
+        while (!must_stop()) {
+            if (!probe_.watching() && scheduler_.now() >= probe_.due()) {
+                probe_.start();
             }
-            return nullptr;
-        }
-        if (!probe_.watching() && scheduler_.now() >= probe_.due()) {
-            probe_.start();
+            if (probe_.watching()) {
+                probe_.look();
+            }
+            if (Block* const block = block_here(probe_.watching() ? Mode::Probe : Mode::Fast)) {
+                return block;
+            }
         }
         if (probe_.watching()) {
-            probe_.look();
+            probe_.give_up();
         }
-        return block_here(probe_.watching() ? Mode::Probe : Mode::Fast);
+        return nullptr;
     }
 
     Block* near_deadline(Exit& exit) {
         if (must_stop()) {
-            return resume();
+            return nullptr;
         }
         const Cycles reach = scheduler_.now() + exit.block->longest;
-        if (reach >= scheduler_.deadline()) {
-            const BlockKey& key = exit.target;
-            return &cache_.follow(exit, {key.timing, key.pc, key.it, Mode::Careful});
+        if (reach < scheduler_.deadline()) {
+            if (reach >= probe_.due()) {
+                probe_.start();
+            }
+            return probe_.watching() ? nullptr : exit.block;
         }
-        if (reach >= probe_.due()) {
-            probe_.start();
+        if (Block* const cold = exit.block->cold) {
+            cache_.link(exit, *cold);
+            return cold;
         }
-        return probe_.watching() ? resume() : exit.block;
+        return walk_or_follow(exit, {exit.target.timing, exit.target.pc, exit.target.it, Mode::Careful});
     }
 
     /// Leaving has flushed a full batch.
@@ -144,7 +177,7 @@ private:
             i.transfers() ? transfer_address(i, regs_) : cpu_.raises_priority(i, i.op == Op::Msr ? regs_.r[i.n] : 0);
         if (key.attempt > most_attempts || !learn(i, key, *exit.block)) {
             hand_over(i);
-            return resume();
+            return nullptr;
         }
         return &cache_.follow(exit, key);
     }
@@ -172,7 +205,7 @@ private:
     /// The instruction must now run, even if saving the FP context has taken it past the deadline.
     Block* prepare_fpu() {
         probe_.note_unknown();
-        return cpu_.prepare_fpu(instruction_here()) ? block_here(Mode::Single) : resume();
+        return cpu_.prepare_fpu(instruction_here()) ? block_here(Mode::Single) : nullptr;
     }
 
     /// Takes a copy, since a store may rewrite the instruction.
@@ -236,6 +269,7 @@ private:
     Runtime runtime_{cpu_};
     Context& context_ = runtime_.context();
     BlockCache cache_{runtime_};
+    Walker walker_{cpu_};
     IdleProbe probe_{cpu_, context_};
     BlockCache::Book note_cost_ = [this](InstructionCost& cost, const InstructionCost& addition) {
         cost.add(addition);

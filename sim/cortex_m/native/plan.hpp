@@ -11,6 +11,7 @@ namespace everycycle::sim::cortex_m::native {
 
 /// No block has more steps.
 inline constexpr std::size_t longest_plan = 200;
+inline constexpr std::size_t longest_cold_plan = 48;
 
 /// How long a block is, and how it watches the deadline.
 enum class Mode : std::uint8_t {

@@ -11,7 +11,6 @@ namespace {
 
 using Action = PlannedStep::Action;
 
-constexpr std::size_t longest_cold_plan = 48;
 constexpr std::size_t usual_length = 16;
 /// A loop is laid out again while the block is shorter than this, so that its passes share one exit.
 constexpr std::size_t unrolled_length = 40;

@@ -8,10 +8,6 @@ namespace everycycle::sim::cortex_m::native {
 
 namespace {
 
-/// How often a block runs before it is translated again along its usual path, which costs about as much as
-/// that many passes lose.
-constexpr std::uint64_t passes_until_hot = 2000;
-
 void emit_operation(Emitter& e, bool flush_to_zero) {
     const Instruction& i = e.step().instruction;
     if (e.step().constant) {
@@ -184,7 +180,7 @@ std::optional<std::size_t> emit_entry(Emitter& e, const Plan& plan) {
         e.a.jnz(upkeep);
     }
     if (warms_up) {
-        e.block.passes_until_hot = &(*e.runtime.new_counter() = passes_until_hot);
+        e.block.passes_until_hot = &(*e.runtime.new_counter() = Block::passes_while_cold);
         e.a.sub(e.runtime.at(*e.block.passes_until_hot), 1);
         e.a.jz(upkeep);
     }

@@ -9,4 +9,11 @@ namespace everycycle::sim::cortex_m {
 /// target in r[15]. No wait rests on DSP or FP arithmetic, so those give zero.
 Rehearsal::Step compute(const Instruction& instruction, Registers& regs);
 
+constexpr bool is_computed_exactly(const Instruction& instruction) {
+    using enum TimingClass;
+    const Op op = instruction.op;
+    return instruction.timing != Saturate && instruction.timing != Simd && instruction.timing != DspMultiply &&
+           op != Op::Sxtb16 && op != Op::Uxtb16 && op != Op::Pkhbt && op != Op::Pkhtb && op != Op::Umaal;
+}
+
 } // namespace everycycle::sim::cortex_m

@@ -20,9 +20,7 @@ bool is_semihosting_call(const Instruction& instruction) {
 }
 
 bool is_rehearsed_exactly(const Instruction& instruction) {
-    using enum TimingClass;
-    const TimingClass timing = instruction.timing;
-    return instruction.op != Op::Stub && timing != Saturate && timing != Simd && timing != DspMultiply &&
+    return instruction.op != Op::Stub && is_computed_exactly(instruction) &&
            (instruction.op <= Op::Isb || instruction.op == Op::Mrs);
 }
 

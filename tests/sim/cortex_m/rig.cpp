@@ -128,7 +128,7 @@ std::size_t Rig::consume(std::span<const TraceEvent> batch) {
 
 MachineSpec OnEachEngine::spec(CoreModel core) {
     using enum CoreModel;
-    MachineSpec machine{.core = core, .clock = {1'000'000}, .engine = GetParam()};
+    MachineSpec machine{.core = core, .clock = {1'000'000}, .engine = GetParam(), .walks_before_translation = 0};
     machine.memories = {{"flash", {0, 0xFFFF}, MemoryKind::Flash}, {"ram", {Rig::ram, Rig::stack_top - 1}}};
     machine.unmodelled.ranges = {{0x4000'0000, 0x5FFF'FFFF}};
     machine.cortex_m.bit_banding = core == CortexM3 || core == CortexM4;

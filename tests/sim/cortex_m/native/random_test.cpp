@@ -51,7 +51,8 @@ std::string first_difference(const MachineSpec& machine, const RandomProgram& pr
 TEST_P(RandomLoops, AgreeWithUnicorn) {
     constexpr unsigned loops = 24;
     constexpr unsigned hot_loops = 6;
-    const MachineSpec machine = spec(GetParam().core, GetParam().flash);
+    MachineSpec machine = spec(GetParam().core, GetParam().flash);
+    machine.walks_before_translation = setting("EVERYCYCLE_WALKS", MachineSpec{}.walks_before_translation);
     const unsigned first_seed = setting("EVERYCYCLE_SEED", 1);
     unsigned ran_through = 0;
     unsigned seeds = 0;
@@ -79,7 +80,8 @@ TEST_P(RandomLoops, AgreeWithUnicorn) {
 
 TEST_P(RandomLoops, AgreeWithUnicornWhenObserved) {
     constexpr unsigned loops = 6;
-    const MachineSpec machine = spec(GetParam().core, GetParam().flash);
+    MachineSpec machine = spec(GetParam().core, GetParam().flash);
+    machine.walks_before_translation = 1;
     const unsigned seed = setting("EVERYCYCLE_SEED", 1);
     const RandomProgram program(features_of(machine), seed * 16 + static_cast<unsigned>(GetParam().core), loops);
     Twins twins(machine, {.assembly = program.assembly});

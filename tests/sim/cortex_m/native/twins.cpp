@@ -131,7 +131,7 @@ void OnBothEngines::SetUp() {
 
 MachineSpec OnBothEngines::spec(CoreModel core, const FlashSpec& flash) {
     constexpr Address second_bank = Rig::ram + 0x2000;
-    MachineSpec machine{.core = core, .flash = flash};
+    MachineSpec machine{.core = core, .flash = flash, .walks_before_translation = 0};
     machine.memories = {{"flash", {0, 0x3FFFF}, MemoryKind::Flash},
                         {"slow RAM", {Rig::ram, second_bank - 1}, MemoryKind::Ram, 1},
                         {"RAM", {second_bank, Rig::stack_top - 1}}};

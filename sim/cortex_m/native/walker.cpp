@@ -1,0 +1,66 @@
+#include "cortex_m/native/walker.hpp"
+
+#include "cortex_m/native/plan.hpp"
+#include "cortex_m/rehearsal/alu.hpp"
+
+namespace everycycle::sim::cortex_m::native {
+
+Walker::Walker(Cpu& cpu) : cpu_(cpu), walks_(cpu.machine().arena().make_zeroed<std::uint8_t>(1U << 20U)) {}
+
+bool Walker::takes_turn() {
+    std::uint8_t& walks = walks_[regs_.r[pc_reg] / 2 % walks_.size()];
+    walks =
+        walks < most_walks_ && (walks == 0 ? can_walk_from_here() : can_walk(ledger_.fetch(regs_.r[pc_reg], regs_.it)))
+            ? walks + 1
+            : 0;
+    return walks != 0;
+}
+
+bool Walker::can_walk(const Instruction& i) const {
+    const bool may_trap = i.timing == TimingClass::Divide && cpu_.traps().divide_by_zero;
+    const bool may_overflow = regs_.stack_limit != 0 && (i.writes & reg_bit(sp_reg)) != 0;
+    const bool computes = i.op >= Op::And && i.op < Op::Load;
+    return !i.uses_fpu() && (!computes || (is_computed_exactly(i) && !may_trap && !may_overflow)) &&
+           cpu_.machine().mark_at(i.address) == nullptr;
+}
+
+/// A walk that ended in the midst of a block would have its rest translated twice.
+bool Walker::can_walk_from_here() const {
+    const Instruction* i = &ledger_.fetch(regs_.r[pc_reg], regs_.it);
+    for (std::size_t length = 1; can_walk(*i); ++length) {
+        if (ends_walk(*i) || length == longest_cold_plan) {
+            return true;
+        }
+        i = &ledger_.fetch(i->end(), i->it_after());
+    }
+    return false;
+}
+
+bool Walker::step(const Instruction& i) {
+    const bool tests_register = i.op == Op::Cbz || i.op == Op::Cbnz;
+    if (tests_register ? (regs_.r[i.n] == 0) != (i.op == Op::Cbz) : !regs_.holds(i.condition)) {
+        ledger_.retire(i, {{.executed = false}}, i.end());
+    } else if (i.op >= Op::And && i.op < Op::Load) {
+        const Outcome outcome{.rn = i.n != no_reg ? regs_.r[i.n] : 0, .rm = i.m != no_reg ? regs_.r[i.m] : 0};
+        compute(i, regs_);
+        regs_.r[sp_reg] &= ~3U;
+        ledger_.retire(i, outcome, i.flow == Flow::Straight ? i.end() : regs_.r[pc_reg] & ~1U);
+    } else if (i.op >= Op::B && i.op <= Op::Blx && !i.spins()) {
+        branch(i);
+    } else if (i.op == Op::It || i.op == Op::Nop) {
+        ledger_.retire(i, {}, i.end());
+    } else {
+        return false;
+    }
+    return true;
+}
+
+void Walker::branch(const Instruction& i) {
+    const std::uint32_t target = !i.interworks() ? i.imm : i.m == pc_reg ? i.address + 4 : regs_.r[i.m];
+    if (i.flow == Flow::Call) {
+        regs_.r[lr_reg] = i.end() + 1;
+    }
+    i.interworks() ? cpu_.branch_exchange(i, {}, target) : ledger_.retire(i, {}, target);
+}
+
+} // namespace everycycle::sim::cortex_m::native

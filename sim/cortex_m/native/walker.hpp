@@ -1,0 +1,35 @@
+#pragma once
+
+#include "cortex_m/cpu.hpp"
+
+namespace everycycle::sim::cortex_m::native {
+
+/// Executes code that has not yet run often enough to be worth translating, which takes twenty times as long. Start-up
+/// code is such, and so are most of the places at which an event happens to stop a program.
+class Walker {
+public:
+    explicit Walker(Cpu& cpu);
+
+    /// There is no block for the place where the core stands. Says whether to walk rather than make one.
+    bool takes_turn();
+    [[nodiscard]] bool can_walk(const Instruction& instruction) const;
+    /// Executes and retires an instruction, or returns false if it is one to hand over to the `Cpu`.
+    bool step(const Instruction& instruction);
+    /// A block would end after it.
+    static bool ends_walk(const Instruction& instruction) {
+        return instruction.flow != Flow::Straight || instruction.condition != Condition::Always;
+    }
+
+private:
+    [[nodiscard]] bool can_walk_from_here() const;
+    void branch(const Instruction& instruction);
+
+    Cpu& cpu_;
+    Registers& regs_ = cpu_.registers();
+    Ledger& ledger_ = cpu_.ledger();
+    std::uint8_t most_walks_ = cpu_.machine().spec().walks_before_translation;
+    /// By the lower bits of the address, since a block was last made there.
+    std::span<std::uint8_t> walks_;
+};
+
+} // namespace everycycle::sim::cortex_m::native
