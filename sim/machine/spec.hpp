@@ -104,7 +104,7 @@ struct MachineSpec {
     std::vector<Stub> stubs;
     EngineChoice engine = EngineChoice::Best;
     /// How often the native engine of a Cortex-M walks through code before it translates it. No figure depends on it.
-    std::uint8_t walks_before_translation = 5;
+    std::uint8_t walks_before_translation = 2;
     /// The one folder whose files semihosting may open. Without it, none.
     std::optional<std::filesystem::path> host_folder;
 };

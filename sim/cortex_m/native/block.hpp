@@ -109,6 +109,8 @@ using Callout = std::function<Cycles(Cycles now)>;
 struct Gates {
     std::uint32_t enter = 0;
     std::uint32_t leave = 0;
+    /// Leaves by `Context::stop`, with the pipeline's state in rax, and in rcx the flash's above the PC.
+    std::uint32_t stop = 0;
     /// See `EventWriter::write_routine`.
     using Writers = std::map<TraceKind, std::uint32_t>;
     const Writers* writers = nullptr;
@@ -163,6 +165,9 @@ struct Context {
     /// Counts what `IdleProbe` cannot repeat: a change to the branch predictor, or cycles that no counter holds.
     std::uint64_t disturbances = 0;
     SteadyReads steady_reads;
+    /// Exit 0. It stands for each `Deadline` exit that has paid, as those lie too far apart to stay in the host's
+    /// cache.
+    Exit stop{.kind = Exit::Kind::Deadline};
     /// Kept only while the machine is counting. What `host_counts` holds has yet to be added.
     alignas(sizeof(Sample::Usual)) Sample sample;
 };

@@ -16,26 +16,6 @@ void book_passes(const Booking& booking, std::uint64_t passes, const BlockCache:
 
 } // namespace
 
-std::size_t BlockCache::KeyHash::operator()(const BlockKey& key) const {
-    const std::uint64_t place =
-        key.pc | std::uint64_t{static_cast<std::uint8_t>(key.mode)} << 32U | std::uint64_t{key.timing.flash} << 36U;
-    return ((key.timing.pipeline * golden_ratio) ^ place) * golden_ratio >> 32U;
-}
-
-Block* BlockCache::find(const BlockKey& key) const {
-    const auto found = outdated_ ? index_.end() : index_.find(key);
-    return found != index_.end() ? found->second : nullptr;
-}
-
-Block* BlockCache::find_entrance(const BlockKey& key) {
-    Entrance entrance = entrance_of(key.timing, key.pc, key.it, key.mode);
-    entrance.block = find(key);
-    if (entrance.block != nullptr) {
-        entrances_[entrance.slot()] = entrance;
-    }
-    return entrance.block;
-}
-
 Block& BlockCache::make(BlockKey key, RegisterMap registers, bool hot) {
     drop_all_if_due();
     Plan plan = planner_.plan(key, hot);
@@ -46,9 +26,8 @@ Block& BlockCache::make(BlockKey key, RegisterMap registers, bool hot) {
     Block& block = blocks_.emplace_back(runtime_.memory());
     block.registers = plan.hot ? choose_registers(plan, registers) : registers;
     translate(runtime_, habits_, plan, flush_to_zero_, block);
-    index_[key] = &block;
+    index_.put(block);
     if (plan.hot) {
-        entrances_[entrance_of(key.timing, key.pc, key.it, key.mode).slot()].block = nullptr;
         cool_what_is_passed_by(plan);
     }
     return block;
@@ -59,7 +38,7 @@ void BlockCache::cool_what_is_passed_by(const Plan& plan) {
     for (std::size_t index = 1; index < plan.steps.size(); ++index) {
         const PlannedStep& step = plan.steps[index];
         if (const PlannedStep& before = plan.steps[index - 1]; before.retirement.taken || before.tested) {
-            const Block* block = find({step.timing, step.instruction.address, step.instruction.it});
+            const Block* block = find(step.timing, step.instruction.address, step.instruction.it, Mode::Fast);
             if (block != nullptr && block->passes_until_hot != nullptr) {
                 *block->passes_until_hot = Block::passes_while_cold;
             }
@@ -123,8 +102,7 @@ bool BlockCache::drop_all_if_due() {
         return false;
     }
     settle_all();
-    index_ = Index(runtime_.memory());
-    std::ranges::fill(entrances_, Entrance{});
+    index_.clear();
     blocks_.clear();
     habits_.forget_counts();
     code_.forget_translations();

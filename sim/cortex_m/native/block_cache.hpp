@@ -1,9 +1,8 @@
 #pragma once
 
+#include "cortex_m/native/block_index.hpp"
 #include "cortex_m/native/planner.hpp"
 #include "cortex_m/native/runtime.hpp"
-
-#include <unordered_map>
 
 namespace everycycle::sim::cortex_m::native {
 
@@ -13,16 +12,11 @@ class BlockCache {
 public:
     explicit BlockCache(Runtime& runtime) : runtime_(runtime), planner_(runtime.cpu(), code_, habits_) {}
 
-    /// Null if there is none.
-    Block* find(const BlockKey& key) const;
-    /// The same, for a key that takes nothing else for granted.
-    Block* find(TimingState timing, Address pc, ItState it, Mode mode) {
-        const Entrance wanted = entrance_of(timing, pc, it, mode);
-        const Entrance& known = entrances_[wanted.slot()];
-        const bool is_known =
-            known.pipeline == wanted.pipeline && known.place == wanted.place && known.flash == wanted.flash;
-        return is_known && known.block != nullptr && !outdated_ ? known.block : find_entrance({timing, pc, it, mode});
+    /// See `BlockIndex::find`.
+    template <typename... Key> [[nodiscard]] Block* find(const Key&... key) const {
+        return outdated_ ? nullptr : index_.find(key...);
     }
+    [[nodiscard]] const BlockIndex& index() const { return index_; }
     /// The machine must stand at `key`.
     Block& make(const BlockKey& key) { return make(key, usual_registers, false); }
     /// Finds or makes it, and has `exit` jump straight there from now on, if it can. A new block takes the registers of
@@ -52,30 +46,6 @@ public:
     Habits& habits() { return habits_; }
 
 private:
-    struct KeyHash {
-        std::size_t operator()(const BlockKey& key) const;
-    };
-    /// A block that the dispatcher has entered, with its key in few words.
-    struct Entrance {
-        static constexpr unsigned slot_bits = 13;
-
-        std::uint64_t pipeline;
-        std::uint64_t place;
-        std::uint32_t flash;
-        Block* block;
-
-        [[nodiscard]] std::size_t slot() const {
-            return (place + ((pipeline ^ flash) << 16U) + (pipeline >> 24U)) * golden_ratio >> (64 - slot_bits);
-        }
-    };
-    static Entrance entrance_of(TimingState timing, Address pc, ItState it, Mode mode) {
-        return {timing.pipeline,
-                pc | std::uint64_t{it.bits} << 32U | std::uint64_t{static_cast<std::uint8_t>(mode)} << 40U,
-                timing.flash, nullptr};
-    }
-    static constexpr std::uint64_t golden_ratio = 0x9E37'79B9'7F4A'7C15;
-
-    Block* find_entrance(const BlockKey& key);
     bool has_room_for_more();
     Block& make(BlockKey key, RegisterMap registers, bool hot);
     bool drop_all_if_due();
@@ -86,10 +56,7 @@ private:
     Habits habits_{runtime_.memory()};
     Planner planner_;
     std::deque<Block> blocks_;
-    using Index = std::pmr::unordered_map<BlockKey, Block*, KeyHash>;
-    Index index_{runtime_.memory()};
-    /// A direct-mapped cache in front of `index_`.
-    std::span<Entrance> entrances_ = runtime_.cpu().machine().arena().make_zeroed<Entrance>(1U << Entrance::slot_bits);
+    BlockIndex index_;
     std::uint64_t generation_ = 0;
     bool outdated_ = false;
     bool flush_to_zero_ = false;

@@ -182,6 +182,12 @@ Exit& Emitter::leave(Exit::Kind kind, const BlockKey& target, const Retirement* 
         pay(exit);
     }
     exit.target.flags = debt.flags;
+    if (kind == Deadline && !exit.unpaid) {
+        a.mov(x86::rax, target.timing.pipeline);
+        a.mov(x86::rcx, target.pc | std::uint64_t{target.timing.flash} << 32U);
+        a.jmp(runtime.code().address(block.gates.stop));
+        return exit;
+    }
     a.mov(x86::eax, number); // as long as the jump that linking puts in its place
     exit.jump_end = links ? runtime.code().here() : 0;
     a.jmp(runtime.code().address(block.gates.leave));

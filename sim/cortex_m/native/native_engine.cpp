@@ -23,11 +23,15 @@ public:
 
     void run() override {
         context_.steady_reads.clear();
+        started_at_ = scheduler_.now();
         Block* block = scheduler_.now() < scheduler_.deadline() ? nullptr : single_step();
         while (block != nullptr || (block = resume()) != nullptr) {
             Exit& exit = enter(*block);
             block = exit.kind == Exit::Kind::Deadline ? nullptr : serve(exit);
         }
+        // It will most likely go on here, straight away or after a handler.
+        cache_.index().expect(ledger_.state(), regs_.r[pc_reg]);
+        cache_.index().expect({}, regs_.r[pc_reg]);
     }
 
     void invalidate() override { cache_.invalidate(); }
@@ -53,13 +57,14 @@ private:
     }
 
     [[gnu::noinline]] Block* walk_or_make(Mode mode) {
-        return mode == Mode::Fast && walker_.takes_turn()
+        return mode == Mode::Fast && walker_.takes_turn(scheduler_.now() == started_at_)
                    ? walk()
                    : &cache_.make({ledger_.state(), regs_.r[pc_reg], regs_.it, mode});
     }
 
     Block* walk_or_follow(Exit& exit, const BlockKey& key) {
-        return cache_.find(key) == nullptr && walker_.takes_turn() ? walk() : &cache_.follow(exit, key);
+        return cache_.find(key) == nullptr && walker_.takes_turn(key.mode == Mode::Careful) ? walk()
+                                                                                            : &cache_.follow(exit, key);
     }
 
     Block* walk() {
@@ -270,6 +275,7 @@ private:
     Context& context_ = runtime_.context();
     BlockCache cache_{runtime_};
     Walker walker_{cpu_};
+    Cycles started_at_ = 0;
     IdleProbe probe_{cpu_, context_};
     BlockCache::Book note_cost_ = [this](InstructionCost& cost, const InstructionCost& addition) {
         cost.add(addition);

@@ -68,6 +68,13 @@ Gates Runtime::gates(const RegisterMap& map) {
     a.vpxor(host_counts.xmm(), host_counts.xmm(), host_counts.xmm());
     a.jmp(x86::rax);
 
+    known->second.stop = code_.here();
+    const BlockKey& stopped_at = context_.stop.target;
+    a.mov(at(stopped_at.timing.pipeline), x86::rax);
+    a.mov(at(stopped_at.pc), x86::ecx);
+    a.shr(x86::rcx, 32);
+    a.mov(at(stopped_at.timing.flash), x86::ecx);
+    a.xor_(x86::eax, x86::eax);
     known->second.leave = code_.here();
     for (std::size_t slot = 0; slot < resident.size(); ++slot) {
         a.mov(at(registers_.r[map[slot]]), resident[slot]);
@@ -220,7 +227,7 @@ void Runtime::clear() {
     code_.truncate(lasting_code_);
     gates_.clear();
     writers_.clear();
-    exits_.clear();
+    exits_.resize(1);
     memory_.release();
     callouts_.clear();
     vector_places_.clear();

@@ -108,7 +108,7 @@ private:
     bool has_floating_point_ = false;
 
     std::pmr::monotonic_buffer_resource memory_;
-    std::vector<Exit*> exits_;
+    std::vector<Exit*> exits_{&context_.stop};
     std::deque<Callout> callouts_;
     std::span<std::uint64_t> counters_;
     std::size_t counters_used_ = 0;

@@ -5,15 +5,14 @@
 
 namespace everycycle::sim::cortex_m::native {
 
-Walker::Walker(Cpu& cpu) : cpu_(cpu), walks_(cpu.machine().arena().make_zeroed<std::uint8_t>(1U << 20U)) {}
+Walker::Walker(Cpu& cpu) : cpu_(cpu), turns_used_(cpu.machine().arena().make_zeroed<std::uint8_t>(1U << 20U)) {}
 
-bool Walker::takes_turn() {
-    std::uint8_t& walks = walks_[regs_.r[pc_reg] / 2 % walks_.size()];
-    walks =
-        walks < most_walks_ && (walks == 0 ? can_walk_from_here() : can_walk(ledger_.fetch(regs_.r[pc_reg], regs_.it)))
-            ? walks + 1
-            : 0;
-    return walks != 0;
+bool Walker::takes_turn(bool stop_has_led_here) {
+    std::uint8_t& used = turns_used_[regs_.r[pc_reg] / 2 % turns_used_.size()];
+    const bool walks =
+        used < turns_ && (used == 0 ? can_walk_from_here() : can_walk(ledger_.fetch(regs_.r[pc_reg], regs_.it)));
+    used = walks ? std::min(used + (stop_has_led_here ? 1 : turns_per_walk), turns_) : 0;
+    return walks;
 }
 
 bool Walker::can_walk(const Instruction& i) const {

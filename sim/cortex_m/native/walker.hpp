@@ -10,8 +10,9 @@ class Walker {
 public:
     explicit Walker(Cpu& cpu);
 
-    /// There is no block for the place where the core stands. Says whether to walk rather than make one.
-    bool takes_turn();
+    /// There is no block for the place where the core stands. Says whether to walk rather than make one. A place
+    /// to which a stop has led is the less likely to come again, and gets three times the walks.
+    bool takes_turn(bool stop_has_led_here);
     [[nodiscard]] bool can_walk(const Instruction& instruction) const;
     /// Executes and retires an instruction, or returns false if it is one to hand over to the `Cpu`.
     bool step(const Instruction& instruction);
@@ -27,9 +28,10 @@ private:
     Cpu& cpu_;
     Registers& regs_ = cpu_.registers();
     Ledger& ledger_ = cpu_.ledger();
-    std::uint8_t most_walks_ = cpu_.machine().spec().walks_before_translation;
+    static constexpr int turns_per_walk = 3;
+    int turns_ = std::min(turns_per_walk * cpu_.machine().spec().walks_before_translation, 255);
     /// By the lower bits of the address, since a block was last made there.
-    std::span<std::uint8_t> walks_;
+    std::span<std::uint8_t> turns_used_;
 };
 
 } // namespace everycycle::sim::cortex_m::native
