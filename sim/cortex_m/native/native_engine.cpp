@@ -57,7 +57,7 @@ private:
     }
 
     [[gnu::noinline]] Block* walk_or_make(Mode mode) {
-        return mode == Mode::Fast && walker_.takes_turn(scheduler_.now() == started_at_)
+        return mode != Mode::Single && walker_.takes_turn(scheduler_.now() == started_at_)
                    ? walk()
                    : &cache_.make({ledger_.state(), regs_.r[pc_reg], regs_.it, mode});
     }
@@ -73,7 +73,7 @@ private:
             if (!walker_.can_walk(i)) {
                 break;
             }
-            if (!walker_.step(i)) {
+            if (!noting_cost(i, [&] { return walker_.step(i); })) {
                 hand_over(i);
             }
             if (Walker::ends_walk(i)) {
@@ -223,7 +223,13 @@ private:
         const Address address = i.transfers() ? transfer_address(i, regs_) : 0;
         const std::uint64_t unsteady = bus_.unsteady_accesses();
         const std::uint64_t watched = cpu_.machine().watched_accesses();
-        probe_.watching() ? interpret_watched(i) : cpu_.interpret(i);
+        noting_cost(i, [&] {
+            cpu_.interpret(i);
+            return true;
+        });
+        if ((!i.transfers() && i.op != Op::Mrs) || i.flow != Flow::Straight) {
+            probe_.note_unknown();
+        }
         if (cpu_.machine().watched_accesses() != watched) {
             probe_.note_unknown();
             context_.steady_reads.clear();
@@ -234,14 +240,16 @@ private:
         }
     }
 
-    void interpret_watched(const Instruction& i) {
+    /// Tells the probe what `execute` adds to the instruction's cost, and passes its answer on.
+    template <typename Execute> bool noting_cost(const Instruction& i, Execute execute) {
+        if (!probe_.watching()) {
+            return execute();
+        }
         InstructionCost& cost = ledger_.cost_at(i.address);
         const InstructionCost before = cost;
-        cpu_.interpret(i);
+        const bool answer = execute();
         probe_.note_cost(cost, cost - before);
-        if ((!i.transfers() && i.op != Op::Mrs) || i.flow != Flow::Straight) {
-            probe_.note_unknown();
-        }
+        return answer;
     }
 
     void take_new_target(const Exit& exit) {
