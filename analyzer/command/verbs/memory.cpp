@@ -176,6 +176,7 @@ void save_as_hex(Environment& environment, const Arguments& arguments) {
     constexpr std::uint8_t end_of_file = 1;
     constexpr std::uint8_t upper_address = 4;
     const AddressRange range = range_of(environment, arguments);
+    const std::filesystem::path path = output_path(environment, arguments["file"]);
     const std::vector<std::uint8_t> bytes = bytes_in(environment, range, 64);
     // A programmer expects an 8051's code at 0, and assumes as much of a file that does not say.
     Address upper = environment.view.in_code(0, false) >> 16;
@@ -191,7 +192,7 @@ void save_as_hex(Environment& environment, const Arguments& arguments) {
         text += hex_record(0, address, rest.first(length));
         rest = rest.subspan(length);
     }
-    write_whole_file(output_path(environment, arguments["file"]), text + hex_record(end_of_file, 0, {}));
+    write_whole_file(path, text + hex_record(end_of_file, 0, {}));
     environment.spend(bytes.size() / 64);
 }
 
