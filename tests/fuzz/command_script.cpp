@@ -1,12 +1,11 @@
 // Runs a script against a small firmware, for a few cycles at most, and away from the host's files.
 #include "command/interpreter.hpp"
+#include "fresh_session.hpp"
 #include "machine/error.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     using namespace everycycle::analyzer;
-    static Session session({.firmware = {EVERYCYCLE_FUZZED_FIRMWARE}, .limit = everycycle::Cycles{500}});
-    session.set_breakpoints({});
-    session.reset();
+    Session& session = fresh_session();
     const std::string script(data, size);
     Interpreter interpreter(session, [](std::string_view) {});
     // Long loops would take all the time.

@@ -1,12 +1,12 @@
 // Gives bytes to the GDB server as they are, and then each line as the payload of a packet.
+#include "fresh_session.hpp"
 #include "gdb/remote.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     using namespace everycycle::analyzer;
-    static Session session({.firmware = {EVERYCYCLE_FUZZED_FIRMWARE}, .limit = everycycle::Cycles{500}});
+    Session& session = fresh_session();
     Interpreter interpreter(session, [](std::string_view) {});
     interpreter.attendance().reaches_files = false;
-    interpreter.execute(std::string("PA KILL *; BK *; RESET; PA RESET"));
     gdb::Remote remote(session, interpreter, [](std::string_view) {});
     std::string_view rest(data, size);
     remote.receive(rest);
