@@ -46,7 +46,7 @@ double rounded_to_integer(double value, Rounding rounding) {
     case Rounding::Down: return std::floor(value);
     case Rounding::Zero: return std::trunc(value);
     case Rounding::Away: return std::round(value);
-    default: return std::isinf(value) ? value : std::copysign(value - std::remainder(value, 1.0), value);
+    default: return std::isinf(value) ? value : value - std::remainder(value, 1.0);
     }
 }
 
@@ -197,7 +197,8 @@ private:
         if (const std::optional<F> nan = propagated_nan({value})) {
             return *nan;
         }
-        const auto whole = static_cast<F>(rounded_to_integer(value, rounding()));
+        // A compiler's own `floor` subtracts, which gives -0 while the host rounds down.
+        const auto whole = static_cast<F>(std::copysign(rounded_to_integer(value, rounding()), value));
         raise(i_.imm != 0 && whole != value ? inexact : 0U);
         return whole;
     }

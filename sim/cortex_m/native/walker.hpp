@@ -4,7 +4,7 @@
 
 namespace everycycle::sim::cortex_m::native {
 
-/// Executes code that has not yet run often enough to be worth translating, which takes twenty times as long. Start-up
+/// Executes code that has not yet run often enough to be worth translating. Start-up
 /// code is such, and so are most of the places at which an event happens to stop a program.
 class Walker {
 public:
@@ -22,13 +22,14 @@ public:
     }
 
 private:
+    static constexpr int turns_per_walk = 3;
+
     [[nodiscard]] bool can_walk_from_here() const;
     void branch(const Instruction& instruction);
 
     Cpu& cpu_;
     Registers& regs_ = cpu_.registers();
     Ledger& ledger_ = cpu_.ledger();
-    static constexpr int turns_per_walk = 3;
     int turns_ = std::min(turns_per_walk * cpu_.machine().spec().walks_before_translation, 255);
     /// By the lower bits of the address, since a block was last made there.
     std::span<std::uint8_t> turns_used_;

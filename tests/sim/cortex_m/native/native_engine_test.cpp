@@ -209,6 +209,20 @@ TEST_F(NativeEngine, SetsQOnlyIfTheWholeOfADualMultiplyOverflows) {
     EXPECT_EQ(twins.native.reg("R4") & q, q);
 }
 
+TEST_F(NativeEngine, KeepsTheSignOfWhatItRoundsToZero) {
+    // With FPSCR's FZ and each RMode in turn, the two denormals count as zeros.
+    for (const unsigned mode : {0U, 1U, 2U, 3U}) {
+        Twins twins(spec(CoreModel::CortexM33), from_reset(fmt::format(R"(
+            put CPACR, 0xF00000; ldr r0, =0x01000000 + ({} << 22); vmsr fpscr, r0
+            movs r0, #32; vmov s0, r0; vneg.f32 s1, s0; vrintx.f32 s2, s0; vrintx.f32 s3, s1; vrintm.f32 s4, s0; b .)",
+                                                                       mode)));
+        EXPECT_TRUE(twins.agree_after(1000));
+        EXPECT_EQ(twins.native.reg("S2"), 0);
+        EXPECT_EQ(twins.native.reg("S3"), 0x8000'0000);
+        EXPECT_EQ(twins.native.reg("S4"), 0);
+    }
+}
+
 TEST_F(NativeEngine, ReturnsFromAnExceptionOnlyInAHandler) {
     Twins twins(spec(CoreModel::CortexM3), from_reset(R"(
         movs r4, #5
