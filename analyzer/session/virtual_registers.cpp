@@ -97,8 +97,11 @@ void VirtualRegisters::add_converters() {
 }
 
 const VirtualRegister* VirtualRegisters::find(std::string_view name) const {
-    if (const auto exact = by_name_.find(std::string(name)); exact != by_name_.end()) {
-        return &all_[exact->second];
+    if (all_[last_found_].name == name) {
+        return &all_[last_found_];
+    }
+    if (const auto exact = by_name_.find(name); exact != by_name_.end()) {
+        return &all_[last_found_ = exact->second];
     }
     const auto found =
         std::ranges::find_if(all_, [&](const VirtualRegister& each) { return equal_ignoring_case(each.name, name); });

@@ -4,7 +4,6 @@
 #include "target/board.hpp"
 
 #include <set>
-#include <unordered_map>
 
 namespace everycycle::analyzer {
 
@@ -39,8 +38,9 @@ private:
     sim::Machine& machine_;
     sim::Terminals& terminals_;
     std::vector<VirtualRegister> all_;
-    /// Hashed, since a signal function comes here at each access.
-    std::unordered_map<std::string, std::size_t> by_name_;
+    std::map<std::string, std::size_t, std::less<>> by_name_;
+    /// A signal function asks for the same one several times in a statement.
+    mutable std::size_t last_found_ = 0;
     std::map<std::string, std::uint8_t> last_sent_;
     std::set<const VirtualRegister*> watched_;
     bool writing_ = false;
