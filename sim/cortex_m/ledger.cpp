@@ -118,6 +118,9 @@ void Ledger::decode_into(Site& site, Address address, ItState it) const {
 const Step& Ledger::step_of(Site& site, const Instruction& instruction, const Facts& facts, const Instruction& next) {
     auto& last = site.last;
     const bool is_new = !last;
+    if (is_new && site.cost.executions == 0) {
+        return first_step_ = timing_->step(state_, instruction, facts, next);
+    }
     if (is_new) {
         last = std::make_unique<Site::Transition>();
     }

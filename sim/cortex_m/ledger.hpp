@@ -126,7 +126,7 @@ private:
             std::uint32_t next_bits = 0;
             Step step;
         };
-        /// Null until the ledger itself retires the instruction, which most of those that are translated never need.
+        /// Null until the ledger itself retires an instruction that has run before, which most never need.
         std::unique_ptr<Transition> last;
     };
 
@@ -160,6 +160,8 @@ private:
     std::unique_ptr<Timing> timing_;
     ExceptionTiming exception_timing_;
     TimingState state_;
+    /// Of an instruction that may never run again.
+    Step first_step_;
     Counters counters_;
     FlashCache flash_cache_;
     BranchPredictor predictor_;
