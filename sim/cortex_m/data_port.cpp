@@ -2,16 +2,6 @@
 
 namespace everycycle::sim::cortex_m {
 
-std::optional<DataPort::Bit> DataPort::bit_at(Address address, Width width) const {
-    const Address region = address & 0xFE00'0000U;
-    if (!bit_banding_ || (region != 0x2200'0000 && region != 0x4200'0000) || bus_.memory_at(address) != nullptr) {
-        return std::nullopt;
-    }
-    const auto size = static_cast<unsigned>(width);
-    const Address index = (address - region) / 4;
-    return Bit{(region & 0xF000'0000U) + index / (8 * size) * size, index % (8 * size)};
-}
-
 const Memory* DataPort::memory_at(Address address) const {
     const auto bit = bit_at(address, Width::Byte);
     return bus_.memory_at(bit ? bit->unit : address);

@@ -21,7 +21,15 @@ public:
             return (whole & ~(1U << position)) | (value & 1U) << position;
         }
     };
-    [[nodiscard]] std::optional<Bit> bit_at(Address address, Width width) const;
+    [[nodiscard]] std::optional<Bit> bit_at(Address address, Width width) const {
+        const Address region = address & 0xFE00'0000U;
+        if (!bit_banding_ || (region != 0x2200'0000 && region != 0x4200'0000) || bus_.memory_at(address) != nullptr) {
+            return std::nullopt;
+        }
+        const auto size = static_cast<unsigned>(width);
+        const Address index = (address - region) / 4;
+        return Bit{(region & 0xF000'0000U) + index / (8 * size) * size, index % (8 * size)};
+    }
     /// The memory that an access reaches, if any.
     [[nodiscard]] const Memory* memory_at(Address address) const;
 
