@@ -178,10 +178,14 @@ std::optional<Lookup::Named> Lookup::find(std::string_view name) const {
     // Nothing beats the very spelling. Symbols do not know their module.
     const std::span<const Spelling> exact = std::ranges::equal_range(spellings(), wanted.name, {}, &Spelling::text);
     consider(exact, true);
-    consider(wanted.module.empty() ? exact : exact.first(0), false);
+    if (wanted.module.empty()) {
+        consider(exact, false);
+    }
     if (found.empty()) {
         consider(spellings(), true);
-        consider(wanted.module.empty() || found.empty() ? spellings() : exact.first(0), false);
+        if (wanted.module.empty() || found.empty()) {
+            consider(spellings(), false);
+        }
     }
     if (found.size() > 1) {
         constexpr std::size_t most_shown = 6;

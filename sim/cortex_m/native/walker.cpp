@@ -5,6 +5,10 @@
 
 namespace everycycle::sim::cortex_m::native {
 
+namespace {
+bool computes_in_registers(const Instruction& i) { return i.op >= Op::And && i.op < Op::Load; }
+} // namespace
+
 Walker::Walker(Cpu& cpu) : cpu_(cpu), turns_used_(cpu.machine().arena().make_zeroed<std::uint8_t>(1U << 20U)) {}
 
 bool Walker::takes_turn(bool stop_has_led_here) {
@@ -18,8 +22,7 @@ bool Walker::takes_turn(bool stop_has_led_here) {
 bool Walker::can_walk(const Instruction& i) const {
     const bool may_trap = i.timing == TimingClass::Divide && cpu_.traps().divide_by_zero;
     const bool may_overflow = regs_.stack_limit != 0 && (i.writes & reg_bit(sp_reg)) != 0;
-    const bool computes = i.op >= Op::And && i.op < Op::Load;
-    return !i.uses_fpu() && (!computes || (is_computed_exactly(i) && !may_trap && !may_overflow)) &&
+    return !i.uses_fpu() && (!computes_in_registers(i) || (is_computed_exactly(i) && !may_trap && !may_overflow)) &&
            cpu_.machine().mark_at(i.address) == nullptr;
 }
 
@@ -36,10 +39,9 @@ bool Walker::can_walk_from_here() const {
 }
 
 bool Walker::step(const Instruction& i) {
-    const bool tests_register = i.op == Op::Cbz || i.op == Op::Cbnz;
-    if (tests_register ? (regs_.r[i.n] == 0) != (i.op == Op::Cbz) : !regs_.holds(i.condition)) {
+    if (!passes_condition(i, regs_)) {
         ledger_.retire(i, {{.executed = false}}, i.end());
-    } else if (i.op >= Op::And && i.op < Op::Load) {
+    } else if (computes_in_registers(i)) {
         const Outcome outcome{.rn = i.n != no_reg ? regs_.r[i.n] : 0, .rm = i.m != no_reg ? regs_.r[i.m] : 0};
         compute(i, regs_);
         regs_.r[sp_reg] &= ~3U;

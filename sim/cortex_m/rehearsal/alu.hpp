@@ -9,6 +9,13 @@ namespace everycycle::sim::cortex_m {
 /// target in r[15]. No wait rests on DSP or FP arithmetic, so those give zero.
 Rehearsal::Step compute(const Instruction& instruction, Registers& regs);
 
+/// Whether it takes effect. For CBZ and CBNZ: whether they branch.
+constexpr bool passes_condition(const Instruction& instruction, const Registers& regs) {
+    const bool tests_register = instruction.op == Op::Cbz || instruction.op == Op::Cbnz;
+    return tests_register ? (regs.r[instruction.n] == 0) == (instruction.op == Op::Cbz)
+                          : regs.holds(instruction.condition);
+}
+
 constexpr bool is_computed_exactly(const Instruction& instruction) {
     using enum TimingClass;
     const Op op = instruction.op;

@@ -101,10 +101,7 @@ std::optional<Address> Understudy::perform(const Instruction& instruction, Rehea
 }
 
 bool Understudy::passes(const Instruction& instruction) {
-    bool holds = regs_.holds(instruction.condition);
-    if (instruction.op == Op::Cbz || instruction.op == Op::Cbnz) {
-        holds = (regs_.r[instruction.n] == 0) == (instruction.op == Op::Cbz);
-    }
+    const bool holds = passes_condition(instruction, regs_);
     return is_conditional_branch(instruction) ? steer(instruction.address, holds) : holds;
 }
 
