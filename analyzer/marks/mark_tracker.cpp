@@ -169,7 +169,7 @@ RegionPasses& MarkTracker::look_up_passes(OpenPasses& context) {
 /// The shortest passes, which come most often, make no call. They need no place among the open ones.
 const sim::TraceEvent* MarkTracker::observe(const sim::TraceEvent* event, const sim::TraceEvent* end,
                                             OpenPasses& running) {
-    constexpr std::size_t mark_size = 1 + sim::Sample::slots;
+    constexpr std::size_t mark_size = sim::places_of(sim::TraceKind::Mark);
     read_ahead(event, 2 * mark_size);
     if (event->kind == sim::TraceKind::Mark && event + mark_size != end && last_context_.first == &running) {
         const sim::TraceEvent* const next = event + mark_size;

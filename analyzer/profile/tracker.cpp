@@ -37,7 +37,7 @@ void Tracker::consume(std::span<const TraceEvent> events) {
             repeat(*event, events.first(event - events.data()).last(event->number));
         } else if (event->kind == TraceKind::Value || sim::has_sample(event->kind)) {
             event = tree_.watcher != nullptr ? tree_.watcher->observe(event, end, running().stack.passes())
-                                             : event + (sim::has_sample(event->kind) ? sim::Sample::slots : 0);
+                                             : event + sim::places_of(event->kind) - 1;
         } else {
             handle(*event);
             note_in_log(event->cycle);

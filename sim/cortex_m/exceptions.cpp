@@ -49,7 +49,7 @@ template <std::size_t Count>
                                                const std::array<std::uint32_t, Count>& words) {
     const Memory* memory = bus.memory_holding(address, sizeof words);
     if (memory == nullptr || memory->kind != MemoryKind::Ram) [[unlikely]] {
-        return write_across(bus, address, std::array{words});
+        return write_across(bus, address, words);
     }
     std::memcpy(bus.overwrite(*memory, address, sizeof words), words.data(), sizeof words);
     return true;

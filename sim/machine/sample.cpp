@@ -8,7 +8,7 @@ void record_sampled(Trace& trace, const TraceEvent& event, const Counters& count
     const Sample sample = Sample::of(counters, event.cycle);
     *trace.room() = event;
     std::memcpy(static_cast<void*>(trace.room() + 1), &sample, sizeof sample);
-    trace.commit(1 + Sample::slots);
+    trace.commit(places_of(event.kind));
 }
 
 } // namespace everycycle::sim

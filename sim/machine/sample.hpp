@@ -40,6 +40,9 @@ struct Sample {
 };
 static_assert(sizeof(Sample) == Sample::slots * sizeof(TraceEvent));
 
+/// How many places of a batch an event takes.
+constexpr std::size_t places_of(TraceKind kind) { return has_sample(kind) ? 1 + Sample::slots : 1; }
+
 /// What was counted from one sample to another, or in several such stretches. Unlike `Counters`, it adds up lane by
 /// lane.
 template <typename Count> struct Lanes {

@@ -15,7 +15,7 @@ void EventWriter::write(TraceKind kind, const asmjit::Operand& places, std::size
         return x86::qword_ptr(host_base, cursor, 0, trace + static_cast<std::int32_t>(offset));
     };
     const std::size_t start = ahead * sizeof(TraceEvent);
-    const std::size_t end = start + size_of(kind) * sizeof(TraceEvent);
+    const std::size_t end = start + places_of(kind) * sizeof(TraceEvent);
     for (std::size_t claimed = asmjit::Support::alignUp(start, line); claimed < end; claimed += line) {
         a_.prefetchw(at(claimed + Trace::claim_lead));
     }
@@ -61,7 +61,7 @@ void EventWriter::write(TraceKind kind, const asmjit::Operand& places, std::size
 void EventWriter::write_routine(TraceKind kind) {
     write(kind, x86::rdx, 0);
     a_.emit(x86::Inst::kIdAdd, runtime_.home(registers_, event_cursor),
-            asmjit::imm(size_of(kind) * sizeof(TraceEvent)));
+            asmjit::imm(places_of(kind) * sizeof(TraceEvent)));
     a_.ret();
 }
 

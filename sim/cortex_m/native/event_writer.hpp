@@ -16,8 +16,6 @@ public:
     /// A subroutine that does the same with rdx for `places`, and moves the cursor on.
     void write_routine(TraceKind kind);
 
-    static constexpr std::size_t size_of(TraceKind kind) { return has_sample(kind) ? 1 + Sample::slots : 1; }
-
 private:
     Runtime& runtime_;
     x86::Assembler& a_;
