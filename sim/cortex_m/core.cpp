@@ -73,6 +73,7 @@ public:
 
 private:
     bool may_go_on(Cycles limit);
+    void stop_if_ended();
     void advance(Cycles deadline);
     void doze(Cycles limit);
     void wake();
@@ -162,39 +163,45 @@ void CortexM::step(Cycles limit) {
     }
 }
 
-bool CortexM::may_go_on(Cycles limit) {
+[[gnu::always_inline]] inline bool CortexM::may_go_on(Cycles limit) {
     scheduler_.run_due();
-    apply_flash();
+    if (next_flash_ || interpreter_.exit() || faults_.open()) [[unlikely]] {
+        apply_flash();
+        stop_if_ended();
+    }
+    return !machine_.stopping() && scheduler_.now() < limit;
+}
+
+[[gnu::noinline]] void CortexM::stop_if_ended() {
     if (interpreter_.exit()) {
         machine_.stop(*interpreter_.exit());
     } else if (faults_.open() && (faults_.gave_up() || machine_.stopping())) {
         // No reason that was given before is displaced, so this adds only a watchdog's reset of the handler.
         machine_.stop(*faults_.open());
     }
-    return !machine_.stopping() && scheduler_.now() < limit;
 }
 
 /// Takes an exception, or executes at least one instruction.
-void CortexM::advance(Cycles deadline) {
+[[gnu::always_inline]] inline void CortexM::advance(Cycles deadline) {
     if (nvic_.preempting() != 0) {
         stopped_at_.reset();
         return exceptions_.take_pending();
     }
-    if (scheduler_.now() >= waits_.next_review()) {
+    if (scheduler_.now() >= waits_.next_review()) [[unlikely]] {
         waits_.review();
     }
-    if (machine_.stopping() || stop_at_breakpoint()) {
+    if (machine_.stopping() || (!machine_.breakpoints().empty() && stop_at_breakpoint())) [[unlikely]] {
         return;
     }
     stopped_at_.reset();
     exceptions_.drop_kept_frame();
-    if (!state_.regs.thumb) {
+    if (!state_.regs.thumb) [[unlikely]] {
         return interpreter_.leave_thumb_state();
     }
     scheduler_.arm(std::min(deadline, waits_.next_review()));
     engine_->run();
     // One that is still ahead waits for any exception to be taken first. This one lay inside an IT block.
-    if (ledger_.take_breakpoint() && !machine_.breakpoints().contains(pc())) {
+    if (ledger_.take_breakpoint() && !machine_.breakpoints().contains(pc())) [[unlikely]] {
         machine_.stop({.reason = StopReason::Breakpoint, .address = pc()});
     }
 }

@@ -23,19 +23,24 @@ constexpr Address basic_size = 0x20, extended_size = 0x68;
 
 constexpr std::uint32_t hfsr_vecttbl = 1U << 1, hfsr_forced = 1U << 30, cfsr_bfarvalid = 1U << 15;
 
-template <std::size_t Count> bool read_words(const Bus& bus, Address address, std::array<std::uint32_t, Count>& words) {
-    if (const Memory* memory = bus.memory_holding(address, sizeof words)) {
-        std::memcpy(words.data(), memory->at(address), sizeof words);
-        return true;
-    }
+[[gnu::cold, gnu::noinline]] bool read_across(const Bus& bus, Address address, std::span<std::uint32_t> words) {
     return std::ranges::all_of(words, [&](std::uint32_t& word) {
         word = bus.peek(address, Width::Word).value_or(0);
         return bus.memory_at(std::exchange(address, address + 4)) != nullptr;
     });
 }
 
+template <std::size_t Count> bool read_words(const Bus& bus, Address address, std::array<std::uint32_t, Count>& words) {
+    const Memory* memory = bus.memory_holding(address, sizeof words);
+    if (memory == nullptr) {
+        return read_across(bus, address, words);
+    }
+    std::memcpy(words.data(), memory->at(address), sizeof words);
+    return true;
+}
+
 /// A stack may run on from one memory into the next.
-bool write_across(Bus& bus, Address address, std::span<const std::uint32_t> words) {
+[[gnu::cold, gnu::noinline]] bool write_across(Bus& bus, Address address, std::span<const std::uint32_t> words) {
     const auto is_ram = [&](Address byte) {
         const Memory* memory = bus.memory_at(byte);
         return memory != nullptr && memory->kind == MemoryKind::Ram;
@@ -45,10 +50,9 @@ bool write_across(Bus& bus, Address address, std::span<const std::uint32_t> word
 }
 
 template <std::size_t Count>
-[[gnu::always_inline]] inline bool write_words(Bus& bus, Address address,
-                                               const std::array<std::uint32_t, Count>& words) {
+bool write_words(Bus& bus, Address address, const std::array<std::uint32_t, Count>& words) {
     const Memory* memory = bus.memory_holding(address, sizeof words);
-    if (memory == nullptr || memory->kind != MemoryKind::Ram) [[unlikely]] {
+    if (memory == nullptr || memory->kind != MemoryKind::Ram) {
         return write_across(bus, address, words);
     }
     std::memcpy(bus.overwrite(*memory, address, sizeof words), words.data(), sizeof words);
@@ -82,7 +86,7 @@ void Exceptions::jump_to(Address address) {
 }
 
 /// Makes the fault's exception pending. False if the core locks up instead.
-bool Exceptions::raise(const Fault& fault) {
+[[gnu::cold, gnu::noinline]] bool Exceptions::raise(const Fault& fault) {
     unsigned handler = fault.handler();
     if (handler != exception::hard_fault) {
         state_.cfsr |= 1U << static_cast<unsigned>(fault.kind);
@@ -130,8 +134,8 @@ void Exceptions::take_svc(Address instruction) {
     }
 }
 
-void Exceptions::take_pending() {
-    const ExceptionTiming timing = ledger_.exception_timing();
+[[gnu::flatten]] void Exceptions::take_pending() {
+    const ExceptionTiming& timing = ledger_.exception_timing();
     const Address sp = regs_.r[sp_reg];
     const bool padded = (state_.ccr & State::stkalign) != 0 && sp % 8 != 0;
     const Address frame = sp - (state_.fpca ? stacked::extended_size : stacked::basic_size) - (padded ? 4 : 0);
@@ -164,7 +168,7 @@ bool Exceptions::push_frame(Address frame, bool padded) {
     return stored;
 }
 
-bool Exceptions::save_fp_context(Address address) {
+[[gnu::noinline]] bool Exceptions::save_fp_context(Address address) {
     FpFrame words{};
     std::copy_n(regs_.s.begin(), words.size() - 1, words.begin());
     words.back() = regs_.fpscr;
@@ -180,7 +184,8 @@ void Exceptions::start_handler(const Context& interrupted, Cycles cycles) {
         scheduler_.advance(std::exchange(cycles, 0));
         scheduler_.run_due();
         // A late arrival takes over the frame, and needs only its own vector and code to be fetched.
-        if (const unsigned late = nvic_.most_urgent(); nvic_.group_priority(late) < nvic_.group_priority(number)) {
+        if (const unsigned late = nvic_.most_urgent();
+            late != number && nvic_.group_priority(late) < nvic_.group_priority(number)) [[unlikely]] {
             number = late;
             const Cycles ready = nvic_[late].requested_at + ledger_.exception_timing().tail_chain;
             cycles = std::max(ready, scheduler_.now()) - scheduler_.now();
@@ -220,7 +225,7 @@ bool Exceptions::is_valid_return(std::uint32_t exc_return) const {
     return nvic_.active_count() == 1 || (state_.ccr & State::nonbasethrdena) != 0;
 }
 
-void Exceptions::leave(Address instruction, std::uint32_t exc_return) {
+[[gnu::flatten]] void Exceptions::leave(Address instruction, std::uint32_t exc_return) {
     const bool to_thread = (exc_return & exc::thread_mode) != 0;
     const bool extended = (exc_return & exc::basic_frame) == 0;
     const Address address = state_.stack_pointer((exc_return & exc::process_stack) != 0);
@@ -246,7 +251,7 @@ void Exceptions::leave(Address instruction, std::uint32_t exc_return) {
         return;
     }
 
-    const ExceptionTiming timing = ledger_.exception_timing();
+    const ExceptionTiming& timing = ledger_.exception_timing();
     const bool sleeps = to_thread && (state_.scr & State::sleeponexit) != 0;
     const Cycles fp_cycles = extended && (state_.fpccr & State::lspact) == 0 ? timing.fp_context : 0;
     const Cycles unstacking = wait_for_preemption(sleeps ? 0 : timing.exit + fp_cycles);

@@ -38,7 +38,7 @@ struct Memory {
     std::span<std::uint8_t> bytes;
 
     [[nodiscard]] bool holds(Address address, std::uint32_t size) const {
-        return range.contains(address) && size <= std::uint64_t{range.last} - address + 1;
+        return std::uint64_t{address - range.first} + size <= bytes.size();
     }
     [[nodiscard]] std::uint8_t* at(Address address) const { return &bytes[address - range.first]; }
 };

@@ -236,7 +236,7 @@ private:
         } else if (!SteadyReads::can_serve(i) || bus_.unsteady_accesses() != unsteady || regs_.r[pc_reg] != i.end()) {
             context_.steady_reads.clear();
         } else if (const std::optional<Facts> facts = device_facts(bus_, i, address)) {
-            context_.steady_reads.entry(i) = {SteadyReads::tag(i, facts->private_bus), address, regs_.r[i.d]};
+            context_.steady_reads.note(i, {SteadyReads::tag(i, facts->private_bus), address, regs_.r[i.d]});
         }
     }
 

@@ -164,7 +164,7 @@ void Runtime::run_errand(Errand& errand, Cycles end) {
     if (machine_.bus().unsteady_accesses() != unsteady || changes_masks(i)) {
         context_.steady_reads.clear();
     } else if (context_.errand_done && SteadyReads::can_serve(i)) {
-        context_.steady_reads.entry(i) = {SteadyReads::tag(i, errand.facts.private_bus), address, value};
+        context_.steady_reads.note(i, {SteadyReads::tag(i, errand.facts.private_bus), address, value});
     }
 }
 

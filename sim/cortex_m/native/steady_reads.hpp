@@ -3,6 +3,7 @@
 #include "cortex_m/instruction.hpp"
 
 #include <array>
+#include <utility>
 
 namespace everycycle::sim::cortex_m::native {
 
@@ -26,14 +27,21 @@ public:
         return load.address << 1U | (private_bus ? 3U : 1U);
     }
 
-    Entry& entry(const Instruction& load) { return entries_[load.address / 2 % entries_.size()]; }
+    [[nodiscard]] const Entry& entry(const Instruction& load) const { return entries_[place_of(load)]; }
+    void note(const Instruction& load, const Entry& entry) {
+        entries_[place_of(load)] = entry;
+        is_empty_ = false;
+    }
     void clear() {
-        for (Entry& each : entries_) {
-            each.tag = 0;
+        if (!std::exchange(is_empty_, true)) {
+            entries_ = {};
         }
     }
 
 private:
+    [[nodiscard]] std::size_t place_of(const Instruction& load) const { return load.address / 2 % entries_.size(); }
+
+    bool is_empty_ = true;
     std::array<Entry, 8> entries_{};
 };
 

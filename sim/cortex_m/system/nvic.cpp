@@ -16,6 +16,15 @@ constexpr Address bank_size = 0x80;
 constexpr unsigned most_interrupts = 496;
 
 constexpr unsigned first_of(Address offset) { return exception::first_irq + offset % bank_size * 8; }
+
+/// It is mostly the last, if it is there at all.
+void remove(std::vector<std::uint16_t>& numbers, unsigned number) {
+    if (!numbers.empty() && numbers.back() == number) [[likely]] {
+        numbers.pop_back();
+    } else {
+        std::erase(numbers, number);
+    }
+}
 } // namespace nvic
 
 } // namespace
@@ -81,9 +90,10 @@ void Nvic::set_pending(unsigned number, bool pending) {
         pending_.push_back(number);
         state_.event = state_.event || (state_.scr & State::sevonpend) != 0;
     } else {
-        std::erase(pending_, number);
+        nvic::remove(pending_, number);
     }
-    arbitrate();
+    find_most_urgent();
+    masks_changed();
 }
 
 void Nvic::set_enabled(unsigned number, bool enabled) {
@@ -118,20 +128,23 @@ void Nvic::set_prigroup(unsigned prigroup) {
 void Nvic::activate(unsigned number) {
     Source& source = sources_[number];
     source.pending = false;
-    std::erase(pending_, number);
+    nvic::remove(pending_, number);
     if (!std::exchange(source.active, true)) {
         active_.push_back(number);
     }
-    arbitrate();
+    active_priority_ = std::min(active_priority_, group_priority(number));
+    find_most_urgent();
+    masks_changed();
 }
 
 void Nvic::deactivate(unsigned number) {
     sources_[number].active = false;
-    std::erase(active_, number);
+    nvic::remove(active_, number);
+    find_active_priority();
     if (sources_[number].asserted) {
         set_pending(number, true);
     }
-    arbitrate();
+    masks_changed();
 }
 
 bool Nvic::any_irq_pending() const {
@@ -139,18 +152,26 @@ bool Nvic::any_irq_pending() const {
 }
 
 void Nvic::arbitrate() {
+    find_most_urgent();
+    find_active_priority();
+    masks_changed();
+}
+
+[[gnu::always_inline]] inline void Nvic::find_most_urgent() {
     const auto rank = [this](unsigned number) { return std::pair{sources_[number].priority, number}; };
     most_urgent_ = 0;
     for (const unsigned number : pending_) {
-        if (sources_[number].enabled && rank(number) < rank(most_urgent_)) {
+        if (sources_[number].enabled && (most_urgent_ == 0 || rank(number) < rank(most_urgent_))) {
             most_urgent_ = number;
         }
     }
+}
+
+[[gnu::always_inline]] inline void Nvic::find_active_priority() {
     active_priority_ = thread_priority;
     for (const unsigned number : active_) {
         active_priority_ = std::min(active_priority_, group_priority(number));
     }
-    masks_changed();
 }
 
 std::uint32_t Nvic::irq_bits(Address offset, bool Source::*flag) const {

@@ -90,6 +90,8 @@ private:
     }
     [[nodiscard]] std::uint32_t irq_bits(Address offset, bool Source::*flag) const;
     void arbitrate();
+    void find_most_urgent();
+    void find_active_priority();
 
     Scheduler& scheduler_;
     State& state_;
