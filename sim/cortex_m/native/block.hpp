@@ -148,6 +148,15 @@ struct Block {
     std::pmr::vector<Exit*> exits;
     /// The exits that jump straight to it.
     std::pmr::vector<Exit*> linked_from;
+
+    /// What so many steps, and then `last`, add to the running totals.
+    [[nodiscard]] Counters counted(std::size_t steps, const std::optional<Booking>& last) const {
+        Counters sum = last ? last->counters() : Counters{};
+        for (const Booking& booking : std::span{bookings}.first(steps)) {
+            sum.add(booking.counters());
+        }
+        return sum;
+    }
 };
 
 /// What translated code and the dispatcher tell each other, in the arena.

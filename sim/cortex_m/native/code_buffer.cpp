@@ -35,17 +35,26 @@ void CodeBuffer::end() {
     if (text.size() > capacity - size()) {
         throw std::logic_error("a block outgrew the code buffer");
     }
-    std::memcpy(static_cast<std::uint8_t*>(mapping_.rw) + next(zone_), text.data(), text.size());
+    std::memcpy(writable(next(zone_)), text.data(), text.size());
     next_[static_cast<std::size_t>(zone_)] +=
         (static_cast<std::uint32_t>(text.size()) + alignment - 1) / alignment * alignment;
 }
 
-void CodeBuffer::write_jump(std::uint32_t jump_end, std::uint32_t target) {
-    constexpr std::uint8_t jmp_rel32 = 0xE9;
-    const std::uint32_t distance = target - jump_end;
-    std::uint8_t* jump = static_cast<std::uint8_t*>(mapping_.rw) + jump_end - jump_length;
-    *jump = jmp_rel32;
-    std::memcpy(jump + 1, &distance, sizeof distance);
+std::uint32_t CodeBuffer::add_stub(std::uint32_t number, std::uint32_t target) {
+    constexpr std::uint8_t mov_eax = 0xB8;
+    constexpr std::uint8_t jmp = 0xE9;
+    constexpr std::uint32_t length = 5;
+    const std::uint32_t start = next(Zone::Stubs);
+    next_[static_cast<std::size_t>(Zone::Stubs)] += 2 * length;
+    *writable(start) = mov_eax;
+    write_word(start + length, number);
+    *writable(start + length) = jmp;
+    redirect(start + 2 * length, target);
+    return start;
+}
+
+void CodeBuffer::write_word(std::uint32_t end, std::uint32_t word) {
+    std::memcpy(writable(end - sizeof word), &word, sizeof word);
 }
 
 } // namespace everycycle::sim::cortex_m::native

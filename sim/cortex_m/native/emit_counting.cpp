@@ -8,13 +8,7 @@ namespace {
 
 /// What the steps completed, and then `last`, add.
 Sample counts_of(const Emitter& e, const std::optional<Booking>& last) {
-    Counters counted;
-    for (const Booking& booking : std::span{e.block.bookings}.first(e.debt.steps)) {
-        counted.add(booking.counters());
-    }
-    if (last) {
-        counted.add(last->counters());
-    }
+    const Counters counted = e.block.counted(e.debt.steps, last);
     return Sample::of(counted, counted.cycles.total());
 }
 

@@ -5,7 +5,7 @@ namespace everycycle::sim::cortex_m::native {
 namespace {
 
 /// Takes the address in eax, and leaves the result there.
-void emit_call(Emitter& e, const asmjit::Label& refused) {
+void emit_call(Emitter& e) {
     const PlannedStep& step = e.step();
     const Instruction& i = step.instruction;
     const Context& context = e.runtime.context();
@@ -23,7 +23,7 @@ void emit_call(Emitter& e, const asmjit::Label& refused) {
     });
     e.move(cursor, spilled_cursor);
     e.a.cmp(e.runtime.at(context.errand_done), 0);
-    e.a.je(refused);
+    e.leave_before(Exit::Kind::WrongGuess, x86::CondCode::kZ);
     e.a.mov(x86::eax, e.runtime.at(context.operands[1]));
 }
 
@@ -35,15 +35,14 @@ void emit_errand(Emitter& e) {
     // The errand may write to the trace, after the events so far.
     e.pay_events();
     e.begin_step(step);
-    const asmjit::Label refused = e.exit_before(Exit::Kind::WrongGuess);
     if (i.transfers()) {
         emit_address(e, x86::eax, 0);
     }
     if (SteadyReads::can_serve(i)) {
         const SteadyReads::Entry& entry = e.runtime.context().steady_reads.entry(i);
         const asmjit::Label loaded = e.a.newLabel();
-        const asmjit::Label unknown = e.later([&e, refused, loaded] {
-            emit_call(e, refused);
+        const asmjit::Label unknown = e.later([&e, loaded] {
+            emit_call(e);
             e.a.jmp(loaded);
         });
         e.a.cmp(x86::eax, e.runtime.at(entry.address));
@@ -53,7 +52,7 @@ void emit_errand(Emitter& e) {
         e.a.mov(x86::eax, e.runtime.at(entry.value));
         e.a.bind(loaded);
     } else {
-        emit_call(e, refused);
+        emit_call(e);
     }
     if (i.op == Op::Mrs || (i.transfers() && !i.stores())) {
         e.write(i.d, x86::eax);

@@ -5,21 +5,25 @@ namespace everycycle::sim::cortex_m::native {
 
 namespace {
 
-/// One comparison checks both bounds and the alignment: rotating moves the low bits to the top. SP has none.
+/// One test checks both bounds and the alignment, which SP always has. Where no mask can do it, rotating moves the low
+/// bits to the top.
 void emit_guard(Emitter& e, const x86::Gpd& offset) {
     const Access& access = e.step().access;
     const Instruction& i = e.step().instruction;
     const auto width = static_cast<unsigned>(transfer_width(i));
     const bool is_aligned = i.n == sp_reg && i.m == no_reg && (i.imm - access.window.first - access.below) % width == 0;
     const int alignment_bits = is_aligned ? 0 : std::countr_zero(width);
-    x86::Gpd checked = offset;
+    const std::uint32_t highest =
+        static_cast<std::uint32_t>(access.window.size() - access.below - access.above) >> alignment_bits;
+    if (alignment_bits != 0 && std::has_single_bit(highest + 1)) {
+        e.a.test(offset, imm32(~(highest << alignment_bits)));
+        return e.leave_before(Exit::Kind::WrongGuess, x86::CondCode::kNZ);
+    }
     if (alignment_bits != 0) {
         e.a.rorx(x86::ecx, offset, alignment_bits);
-        checked = x86::ecx;
     }
-    e.a.cmp(checked,
-            imm32(static_cast<std::uint32_t>(access.window.size() - access.below - access.above) >> alignment_bits));
-    e.a.ja(e.exit_before(Exit::Kind::WrongGuess));
+    e.a.cmp(alignment_bits != 0 ? x86::ecx : offset, imm32(highest));
+    e.leave_before(Exit::Kind::WrongGuess, x86::CondCode::kA);
 }
 
 /// Whether the base register can index the arena as it is: no address in the window comes from wrapping around.
@@ -145,7 +149,7 @@ void emit_transfer(Emitter& e) {
     if (e.step().checks_stack_limit) {
         e.a.lea(x86::eax, x86::ptr(e.read(sp_reg, x86::eax).r64(), std::min<std::int32_t>(i.writeback_offset, 0)));
         e.a.cmp(x86::eax, e.runtime.at(e.runtime.registers().stack_limit));
-        e.a.jb(e.exit_before(Exit::Kind::HandOver));
+        e.leave_before(Exit::Kind::HandOver, x86::CondCode::kB);
     }
     const x86::Mem place = sized(emit_place(e), static_cast<unsigned>(transfer_width(i)));
     switch (i.op) {

@@ -100,30 +100,37 @@ void Emitter::write(Reg reg, const asmjit::Operand& from) {
 void Emitter::guard_stack_pointer(const asmjit::Operand& from) {
     move(x86::edx, from);
     a.cmp(x86::edx, runtime.at(runtime.registers().stack_limit));
-    a.jb(exit_before(Exit::Kind::StackOverflow));
+    leave_before(Exit::Kind::StackOverflow, x86::CondCode::kB);
 }
 
 asmjit::Label Emitter::later(std::function<void()> code) {
     return deferred_.emplace_back(Deferred{a.newLabel(), debt, fp, step_, std::move(code)}).label;
 }
 
-asmjit::Label Emitter::exit_before(Exit::Kind kind, bool passes) {
-    const asmjit::Label label = later([this, kind, passes] {
-        const Instruction& i = step_->instruction;
-        BlockKey target{.timing = step_->timing,
-                        .pc = i.address,
-                        .it = i.it,
-                        .mode = block.key.mode,
-                        .passes = passes && is_conditional(i)};
-        if (debt.steps == 0) {
-            target.passes |= block.key.passes;
-            target.attempt = block.key.attempt;
-            target.lesson = block.key.lesson;
-        }
-        leave(kind, target);
-    });
+BlockKey Emitter::key_before(Exit::Kind kind) const {
+    using enum Exit::Kind;
+    const Instruction& i = step_->instruction;
+    const bool is_tested = kind != NearDeadline && kind != Deadline && kind != Upkeep && kind != Mark;
+    BlockKey key{.timing = step_->timing,
+                 .pc = i.address,
+                 .it = i.it,
+                 .mode = block.key.mode,
+                 .passes = is_tested && is_conditional(i)};
+    if (debt_at_start_.steps == 0) {
+        key.passes |= block.key.passes;
+        key.attempt = block.key.attempt;
+        key.lesson = block.key.lesson;
+    }
+    return key;
+}
+
+void Emitter::leave_before(Exit::Kind kind, std::optional<x86::CondCode> when) {
+    if (!pays_on_leaving(kind)) {
+        return jump_out(add_exit(kind, key_before(kind), debt_at_start_, nullptr), when);
+    }
+    const asmjit::Label way_out = later([this, kind] { leave(kind, key_before(kind)); });
     deferred_.back().debt = debt_at_start_;
-    return label;
+    when ? a.j(*when, way_out) : a.jmp(way_out);
 }
 
 void Emitter::pay_events() {
@@ -134,6 +141,9 @@ void Emitter::pay_events() {
 }
 
 void Emitter::pay(Exit& exit) {
+    if (runtime.cpu().machine().counting()) {
+        emit_counts(*this, exit);
+    }
     if (exit.passes.value != nullptr) {
         a.inc(runtime.at(*exit.passes.value));
     }
@@ -152,21 +162,23 @@ void Emitter::pay(Exit& exit) {
     flags.store(stored);
 }
 
-Exit& Emitter::leave(Exit::Kind kind, const BlockKey& target, const Retirement* after) {
-    const std::uint32_t number = runtime.exit_count();
-    Exit& exit = runtime.new_exit();
-    exit = {.kind = kind,
-            .block = &block,
-            .target = target,
-            .steps = debt.steps,
-            .events = debt.events,
-            .cycles = debt.cycles};
-    block.exits.push_back(&exit);
+bool Emitter::pays_on_leaving(Exit::Kind kind) const {
+    using enum Exit::Kind;
+    return can_be_linked(block.key.mode) && (kind == Onward || kind == Deadline || kind == ExceptionReturn);
+}
+
+Exit& Emitter::add_exit(Exit::Kind kind, const BlockKey& target, const Debt& owed, const Retirement* after) {
+    Exit& exit = *block.exits.emplace_back(&runtime.new_exit());
+    exit.kind = kind;
+    exit.block = &block;
+    exit.target = target;
+    exit.target.flags = owed.flags;
+    exit.steps = owed.steps;
+    exit.unpaid = !pays_on_leaving(kind);
+    exit.events = owed.events;
+    exit.cycles = owed.cycles;
     if (after != nullptr) {
         exit.last = booking(*after);
-    }
-    if (runtime.cpu().machine().counting()) {
-        emit_counts(*this, exit);
     }
     if (exit.steps != 0 || exit.last) {
         exit.passes.value = runtime.new_counter();
@@ -174,23 +186,32 @@ Exit& Emitter::leave(Exit::Kind kind, const BlockKey& target, const Retirement* 
     if (after != nullptr && !block.hot && block.key.mode == Mode::Fast && kind != Exit::Kind::ExceptionReturn) {
         habits_.watch(step_->instruction.address, *after, exit.passes.value);
     }
+    return exit;
+}
+
+/// `exit` is the newest.
+void Emitter::jump_out(Exit& exit, std::optional<x86::CondCode> when) {
     using enum Exit::Kind;
-    const bool is_usual_mode = block.key.mode == Mode::Fast || block.key.mode == Mode::Careful;
-    const bool links = is_usual_mode && (kind == Onward || kind == WrongGuess || kind == NearDeadline);
-    exit.unpaid = !is_usual_mode || (kind != Onward && kind != Deadline && kind != ExceptionReturn);
+    CodeBuffer& code = runtime.code();
+    const asmjit::Imm stub = code.address(code.add_stub(runtime.exit_count() - 1, block.gates.leave));
+    when ? a.long_().j(*when, stub) : a.long_().jmp(stub);
+    const bool links = exit.kind == Onward || exit.kind == WrongGuess || exit.kind == NearDeadline;
+    exit.jump_end = links && can_be_linked(block.key.mode) ? code.here() : 0;
+}
+
+Exit& Emitter::leave(Exit::Kind kind, const BlockKey& target, const Retirement* after) {
+    Exit& exit = add_exit(kind, target, debt, after);
     if (!exit.unpaid) {
         pay(exit);
+        exit.target.flags = debt.flags;
     }
-    exit.target.flags = debt.flags;
-    if (kind == Deadline && !exit.unpaid) {
+    if (kind == Exit::Kind::Deadline && !exit.unpaid) {
         a.mov(x86::rax, target.timing.pipeline);
         a.mov(x86::rcx, target.pc | std::uint64_t{target.timing.flash} << 32U);
         a.jmp(runtime.code().address(block.gates.stop));
-        return exit;
+    } else {
+        jump_out(exit, std::nullopt);
     }
-    a.mov(x86::eax, number); // as long as the jump that linking puts in its place
-    exit.jump_end = links ? runtime.code().here() : 0;
-    a.jmp(runtime.code().address(block.gates.leave));
     return exit;
 }
 

@@ -43,8 +43,8 @@ public:
 
     /// Code that is written after the block's main path, and sees the debt as it is now.
     asmjit::Label later(std::function<void()> code);
-    /// A way out before the present instruction.
-    asmjit::Label exit_before(Exit::Kind kind, bool passes = true);
+    /// Leaves the block before the present instruction: always, or if the host's condition holds.
+    void leave_before(Exit::Kind kind, std::optional<x86::CondCode> when = std::nullopt);
     /// Counts the pass, and brings time, trace and flags up to date.
     void pay(Exit& exit);
     void pay_events();
@@ -71,6 +71,10 @@ private:
         std::function<void()> code;
     };
     void guard_stack_pointer(const asmjit::Operand& from);
+    [[nodiscard]] BlockKey key_before(Exit::Kind kind) const;
+    [[nodiscard]] bool pays_on_leaving(Exit::Kind kind) const;
+    Exit& add_exit(Exit::Kind kind, const BlockKey& target, const Debt& owed, const Retirement* after);
+    void jump_out(Exit& exit, std::optional<x86::CondCode> when);
 
     Habits& habits_;
     const PlannedStep* step_ = nullptr;

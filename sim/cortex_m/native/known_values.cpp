@@ -19,8 +19,10 @@ KnownValues::Value KnownValues::sum(const Value& left, const Value& right, unsig
     if (left.is_certain() && shift == 0) {
         return right.plus(left.offset);
     }
+    const auto [known, is_new] = sums_.try_emplace({left.origin, right.origin, shift}, next_origin_);
+    next_origin_ += is_new ? 1 : 0;
     // An unknown index seldom takes a pointer out of its memory.
-    return fresh(left.plus(right.sample.value_or(0) << shift).sample);
+    return {known->second, left.offset + (right.offset << shift), left.plus(right.sample.value_or(0) << shift).sample};
 }
 
 KnownValues::Value KnownValues::address_of(const Instruction& i) {

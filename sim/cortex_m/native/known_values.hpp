@@ -2,6 +2,7 @@
 
 #include "cortex_m/registers.hpp"
 
+#include <map>
 #include <optional>
 
 namespace everycycle::sim::cortex_m::native {
@@ -42,6 +43,8 @@ private:
 
     std::array<Value, 16> values_;
     std::uint32_t next_origin_ = 1;
+    /// The origin of one origin plus another, shifted left.
+    std::map<std::array<std::uint32_t, 3>, std::uint32_t> sums_;
 };
 
 } // namespace everycycle::sim::cortex_m::native

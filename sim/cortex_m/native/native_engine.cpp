@@ -198,7 +198,7 @@ private:
                 cache_.habits().note_errand(i.address, *facts);
             }
             Errand errand{i, *facts};
-            return (key.mode == Mode::Fast || key.mode == Mode::Careful) && cpu_.can_reach(errand, key.lesson);
+            return can_be_linked(key.mode) && cpu_.can_reach(errand, key.lesson);
         }
         const bool is_direct = direct_access(cpu_, cache_.code(), i, key.lesson).has_value();
         if (is_direct) {

@@ -25,6 +25,9 @@ enum class Mode : std::uint8_t {
     Probe,
 };
 
+/// Blocks of the other modes always return to the dispatcher.
+constexpr bool can_be_linked(Mode mode) { return mode == Mode::Fast || mode == Mode::Careful; }
+
 /// All that a block's code takes for granted on entry.
 struct BlockKey {
     TimingState timing;

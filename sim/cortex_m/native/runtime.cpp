@@ -135,9 +135,10 @@ Runtime::Departure Runtime::run_with_extras(const Block& block) {
     rounding.reset();
 
     if (counting) {
-        const Exit& exit = *exits_[departure.exit];
-        const Cycles end = departure.cycle + (exit.unpaid ? exit.cycles : 0);
-        counters.add((growth_until(context_.sample, end) - growth_until(sample, start)).counters());
+        counters.add((growth_until(context_.sample, departure.cycle) - growth_until(sample, start)).counters());
+        if (const Exit& exit = *exits_[departure.exit]; exit.unpaid) {
+            counters.add(exit.block->counted(exit.steps, exit.last));
+        }
     }
     return departure;
 }

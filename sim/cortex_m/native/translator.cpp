@@ -82,17 +82,20 @@ void emit_test(Emitter& e) {
         passes = e.flags.test(i.condition);
     }
     e.begin_step(step); // the test may have stored flags
-    const asmjit::Label other_way =
-        step.otherwise ? e.later([&e] { emit_ending(e, *e.step().otherwise); }) : e.exit_before(Exit::Kind::Onward);
-    e.a.j(step.action == PlannedStep::Action::Skip ? passes : x86::negateCond(passes), other_way);
+    const x86::CondCode against = step.action == PlannedStep::Action::Skip ? passes : x86::negateCond(passes);
+    if (step.otherwise) {
+        e.a.j(against, e.later([&e] { emit_ending(e, *e.step().otherwise); }));
+    } else {
+        e.leave_before(Exit::Kind::Onward, against);
+    }
 }
 
-/// Jumps to `exit` unless the time `ahead` is before the deadline. Returns where that number ends in the code.
-std::size_t emit_deadline_check(Emitter& e, std::uint32_t ahead, const asmjit::Label& exit) {
+/// Leaves unless the time `ahead` is before the deadline. Returns where that number ends in the code.
+std::size_t emit_deadline_check(Emitter& e, std::uint32_t ahead, Exit::Kind exit) {
     e.a.lea(x86::rax, x86::ptr(host_cycles, static_cast<std::int32_t>(ahead)));
     const std::size_t end = e.a.offset();
     e.a.cmp(x86::rax, e.runtime.at(e.runtime.context().deadline));
-    e.a.jae(exit);
+    e.leave_before(exit, x86::CondCode::kAE);
     return end;
 }
 
@@ -100,18 +103,18 @@ void emit_checks(Emitter& e) {
     const PlannedStep& step = e.step();
     if (step.checks_fpu) {
         e.a.cmp(e.runtime.at(e.runtime.registers().fpu_ready), 0);
-        e.a.je(e.exit_before(Exit::Kind::FpuNotReady));
+        e.leave_before(Exit::Kind::FpuNotReady, x86::CondCode::kZ);
     }
     if (step.checks_divisor) {
         e.a.emit(x86::Inst::kIdCmp, e.value(step.instruction.m), asmjit::imm(0));
-        e.a.je(e.exit_before(Exit::Kind::HandOver));
+        e.leave_before(Exit::Kind::HandOver, x86::CondCode::kZ);
     }
     if (step.action == PlannedStep::Action::Errand && e.block.key.mode == Mode::Careful) {
         const auto end = static_cast<std::uint32_t>(e.debt.cycles + step.retirement.timing.cycles.total());
-        emit_deadline_check(e, end, e.exit_before(Exit::Kind::HandOver));
+        emit_deadline_check(e, end, Exit::Kind::HandOver);
     }
     if (step.action == PlannedStep::Action::HandOver) {
-        e.a.jmp(e.exit_before(Exit::Kind::HandOver));
+        e.leave_before(Exit::Kind::HandOver);
     }
 }
 
@@ -121,10 +124,10 @@ bool emit_step(Emitter& e, bool flush_to_zero) {
     const PlannedStep& step = e.step();
     const Instruction& i = step.instruction;
     if (step.checks_deadline) {
-        emit_deadline_check(e, e.debt.cycles, e.exit_before(Exit::Kind::Deadline, false));
+        emit_deadline_check(e, e.debt.cycles, Exit::Kind::Deadline);
     }
     if (step.action == PlannedStep::Action::Mark) {
-        e.a.jmp(e.exit_before(Exit::Kind::Mark, false));
+        e.leave_before(Exit::Kind::Mark);
         return false;
     }
     if (step.records_mark) {
@@ -165,24 +168,20 @@ std::optional<std::size_t> emit_entry(Emitter& e, const Plan& plan) {
     std::optional<std::size_t> length_at;
     if (plan.key.mode == Mode::Fast) {
         constexpr std::uint32_t needs_four_bytes = 0x10000;
-        length_at = emit_deadline_check(e, needs_four_bytes, e.exit_before(Exit::Kind::NearDeadline, false)) -
-                    sizeof needs_four_bytes;
+        length_at = emit_deadline_check(e, needs_four_bytes, Exit::Kind::NearDeadline) - sizeof needs_four_bytes;
     }
     const auto writes_event = [](const PlannedStep& step) {
         return step.records_mark || step.retirement.event || (step.otherwise && step.otherwise->event) ||
                is_computed_branch(step.instruction);
     };
-    const bool needs_room = std::ranges::any_of(plan.steps, writes_event);
-    const bool warms_up = plan.key.mode == Mode::Fast && !plan.hot;
-    const asmjit::Label upkeep = needs_room || warms_up ? e.exit_before(Exit::Kind::Upkeep, false) : asmjit::Label{};
-    if (needs_room) {
+    if (std::ranges::any_of(plan.steps, writes_event)) {
         e.a.emit(x86::Inst::kIdTest, e.runtime.home(e.block.registers, event_cursor), asmjit::imm(Trace::full_batch));
-        e.a.jnz(upkeep);
+        e.leave_before(Exit::Kind::Upkeep, x86::CondCode::kNZ);
     }
-    if (warms_up) {
+    if (plan.key.mode == Mode::Fast && !plan.hot) {
         e.block.passes_until_hot = &(*e.runtime.new_counter() = Block::passes_while_cold);
         e.a.sub(e.runtime.at(*e.block.passes_until_hot), 1);
-        e.a.jz(upkeep);
+        e.leave_before(Exit::Kind::Upkeep, x86::CondCode::kZ);
     }
     return length_at;
 }
@@ -238,12 +237,13 @@ void translate(Runtime& runtime, Habits& habits, const Plan& plan, bool flush_to
 void translate_link(Runtime& runtime, Habits& habits, Exit& exit, const Block& target) {
     const RegisterMap& from = exit.block->registers;
     const RegisterMap& to = target.registers;
-    if (!exit.unpaid && from == to) {
-        return runtime.code().write_jump(exit.jump_end, target.entry);
+    const bool owes = exit.unpaid && (exit.passes.value != nullptr || exit.target.flags != target.key.flags);
+    if (!owes && from == to) {
+        return runtime.code().redirect(exit.jump_end, target.entry);
     }
-    runtime.code().write_jump(exit.jump_end, runtime.code().next(zone_of(*exit.block)));
+    runtime.code().redirect(exit.jump_end, runtime.code().next(zone_of(*exit.block)));
     Emitter e(runtime, *exit.block, habits, {exit.target.flags, exit.steps, exit.events, exit.cycles});
-    if (exit.unpaid) {
+    if (owes) {
         e.pay(exit);
     }
     for (std::size_t slot = 0; slot < from.size(); ++slot) {
