@@ -166,26 +166,38 @@ RegionPasses& MarkTracker::look_up_passes(OpenPasses& context) {
     return *passes;
 }
 
-/// The shortest passes, which come most often, make no call. They need no place among the open ones.
 const sim::TraceEvent* MarkTracker::observe(const sim::TraceEvent* event, const sim::TraceEvent* end,
                                             OpenPasses& running) {
-    constexpr std::size_t mark_size = sim::places_of(sim::TraceKind::Mark);
-    read_ahead(event, 2 * mark_size);
-    if (event->kind == sim::TraceKind::Mark && event + mark_size != end && last_context_.first == &running) {
-        const sim::TraceEvent* const next = event + mark_size;
-        const Slot& slot = slot_of(event->to);
-        RegionPasses& passes = *last_context_.second;
-        if (next->kind == sim::TraceKind::Mark && slot.plain_end == next->to && calls_.empty() &&
-            passes.can_count_at_once(slot.region)) {
-            if (passes.has_open_pass()) {
-                passes.advance(samples_.read(event));
-            }
-            samples_.skip_to(next);
-            passes.count_at_once(slot.region, event->cycle, sim::growth_until(next) - sim::growth_until(event));
-            return next + sim::Sample::slots;
-        }
+    const sim::TraceEvent* const left = sim::is_mark(event->kind) ? take_plain_pass(event, end, running) : event;
+    return left != event ? left - 1 : observe_one(event, running);
+}
+
+/// The shortest passes, which come most often, make no call. They need no place among the open ones.
+const sim::TraceEvent* MarkTracker::take_plain_pass(const sim::TraceEvent* mark, const sim::TraceEvent* end,
+                                                    OpenPasses& running) {
+    const sim::TraceEvent* const next = mark + sim::places_of(mark->kind);
+    read_ahead(mark + 1);
+    read_ahead(next + 1);
+    if (next == end || !sim::is_mark(next->kind) || last_context_.first != &running || !calls_.empty()) {
+        return mark;
     }
-    return observe_one(event, running);
+    const Slot& slot = slot_of(sim::marked_address(*mark));
+    RegionPasses& passes = *last_context_.second;
+    if (slot.plain_end != sim::marked_address(*next) || !passes.can_count_at_once(slot.region)) {
+        return mark;
+    }
+    read_sample(mark, passes);
+    const Cycles start = samples_.cycle();
+    passes.count_at_once(slot.region, start, samples_.read(next));
+    return next + sim::places_of(next->kind);
+}
+
+/// A sample comes before each change of context, so all since the last one is the running context's.
+[[gnu::always_inline]] inline void MarkTracker::read_sample(const sim::TraceEvent* event, RegionPasses& passes) {
+    const sim::Growth growth = samples_.read(event);
+    if (passes.has_open_pass()) {
+        passes.advance(growth);
+    }
 }
 
 [[gnu::noinline]] const sim::TraceEvent* MarkTracker::observe_one(const sim::TraceEvent* event, OpenPasses& running) {
@@ -193,23 +205,18 @@ const sim::TraceEvent* MarkTracker::observe(const sim::TraceEvent* event, const 
         calls_.note_value(event->sp, std::bit_cast<double>(std::uint64_t{event->link} << 32 | event->to), running);
         return event;
     }
-    // A sample comes before each change of context, so all since the last one is the running context's.
     RegionPasses& passes = passes_of(running);
-    if (passes.has_open_pass()) {
-        passes.advance(samples_.read(event));
-    } else {
-        samples_.skip_to(event);
+    read_sample(event, passes);
+    if (sim::is_mark(event->kind)) {
+        pass_mark(sim::marked_address(*event), samples_.cycle(), passes, running);
     }
-    if (event->kind == sim::TraceKind::Mark) {
-        pass_mark(*event, passes, running);
-    }
-    return event + sim::Sample::slots;
+    return event + sim::places_of(event->kind) - 1;
 }
 
-void MarkTracker::pass_mark(const sim::TraceEvent& event, RegionPasses& passes, OpenPasses& running) {
-    for (std::size_t index = first_slot(event.to); slots_[index].site != nullptr; index = next_slot(index)) {
-        if (Slot& slot = slots_[index]; slot.address == event.to) {
-            slot.begins ? passes.begin(*slot.site, event.cycle) : end_pass(*slot.site, passes, event.cycle);
+void MarkTracker::pass_mark(Address address, Cycles cycle, RegionPasses& passes, OpenPasses& running) {
+    for (std::size_t index = first_slot(address); slots_[index].site != nullptr; index = next_slot(index)) {
+        if (Slot& slot = slots_[index]; slot.address == address) {
+            slot.begins ? passes.begin(*slot.site, cycle) : end_pass(*slot.site, passes, cycle);
             if (slot.is_alone) {
                 note_neighbours(slot);
                 break;
@@ -217,7 +224,7 @@ void MarkTracker::pass_mark(const sim::TraceEvent& event, RegionPasses& passes, 
         }
     }
     if (!calls_.empty()) {
-        calls_.pass_mark(event.to, running);
+        calls_.pass_mark(address, running);
     } else if (!passes.holds_top_frame() && !running.top().path->is_watched) {
         running.top().unwatch();
     }

@@ -48,6 +48,8 @@ public:
 
     const sim::TraceEvent* observe(const sim::TraceEvent* event, const sim::TraceEvent* end,
                                    OpenPasses& running) override;
+    const sim::TraceEvent* take_plain_pass(const sim::TraceEvent* mark, const sim::TraceEvent* end,
+                                           OpenPasses& running) override;
     void end_frame(OpenPasses& passes, Cycles cycle, bool unwound) override;
     void abandon(OpenPasses& passes, Cycles cycle) override;
     void change_clock(Cycles cycle, Hertz before, Hertz after) override;
@@ -82,9 +84,10 @@ private:
     [[nodiscard]] std::size_t next_slot(std::size_t slot) const { return (slot + 1) & slot_mask_; }
     /// The first with that address, or else an empty one.
     [[nodiscard]] Slot& slot_of(Address address);
+    void read_sample(const sim::TraceEvent* event, RegionPasses& passes);
     const sim::TraceEvent* observe_one(const sim::TraceEvent* event, OpenPasses& running);
     void note_neighbours(Slot& slot);
-    void pass_mark(const sim::TraceEvent& event, RegionPasses& passes, OpenPasses& running);
+    void pass_mark(Address address, Cycles cycle, RegionPasses& passes, OpenPasses& running);
     void choose_listener();
     RegionPasses& passes_of(OpenPasses& context) {
         return last_context_.first == &context ? *last_context_.second : look_up_passes(context);

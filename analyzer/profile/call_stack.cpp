@@ -21,7 +21,7 @@ const sim::TraceEvent* CallStack::follow(const sim::TraceEvent* event, const sim
                    !top.has(Frame::ReturnsElsewhere)) [[likely]] {
             while (passes_.pop(event->cycle)) {
             }
-        } else if (event->kind == TraceKind::Mark && tree_.watcher != nullptr) {
+        } else if (sim::is_mark(event->kind) && tree_.watcher != nullptr) {
             event = tree_.watcher->observe(event, end, passes_);
         } else if (!follow_jump(*event, depth)) {
             break;
@@ -35,19 +35,32 @@ const sim::TraceEvent* CallStack::follow(const sim::TraceEvent* event, const sim
 CallStack::follow_call(const sim::TraceEvent* event, const sim::TraceEvent* end, StackDepth depth) {
     const Frame& top = passes_.top();
     const Transfer& known = tree_.known_transfer(top.path, event->to, event->link);
-    const sim::TraceEvent* const next = event + 1;
     if (known.callee == nullptr || passes_.frames().size() >= depth_limit ||
         (depth <= top.depth && known.function_tally->is_open())) [[unlikely]] {
         call(event->cycle, event->to, event->link, depth);
-    } else if (next != end && next->kind == TraceKind::Return && next->to == event->link &&
-               depth_of(next->sp) + call_bytes_ == depth &&
-               (known.flags & (Frame::ReturnsElsewhere | Frame::Watched)) == 0) {
-        passes_.count_leaf(known, depth, event->cycle, next->cycle - event->cycle);
-        return next;
-    } else {
-        passes_.push(known, event->link, depth, known.flags, event->cycle, {});
+        return event;
     }
-    return event;
+    const auto counts_as_leaf = [&](const sim::TraceEvent* next) __attribute__((always_inline)) {
+        const bool returns = next != end && next->kind == TraceKind::Return && next->to == event->link &&
+                             depth_of(next->sp) + call_bytes_ == depth &&
+                             (known.flags & (Frame::ReturnsElsewhere | Frame::Watched)) == 0;
+        if (returns) {
+            passes_.count_leaf(known, depth, event->cycle, next->cycle - event->cycle);
+        }
+        return returns;
+    };
+    const sim::TraceEvent* next = event + 1;
+    if (counts_as_leaf(next)) {
+        return next;
+    }
+    if (next != end && sim::is_mark(next->kind) && tree_.watcher != nullptr) [[unlikely]] {
+        next = tree_.watcher->take_plain_pass(next, end, passes_);
+        if (counts_as_leaf(next)) {
+            return next;
+        }
+    }
+    passes_.push(known, event->link, depth, known.flags, event->cycle, {});
+    return next - 1;
 }
 
 /// Leaves alone whatever is no transfer, or may be one to another stack.

@@ -35,7 +35,7 @@ void Tracker::consume(std::span<const TraceEvent> events) {
         }
         if (event->kind == TraceKind::Repeat) {
             repeat(*event, events.first(event - events.data()).last(event->number));
-        } else if (event->kind == TraceKind::Value || sim::has_sample(event->kind)) {
+        } else if (event->kind >= TraceKind::Value) {
             event = tree_.watcher != nullptr ? tree_.watcher->observe(event, end, running().stack.passes())
                                              : event + sim::places_of(event->kind) - 1;
         } else {
@@ -75,6 +75,7 @@ void Tracker::handle(const TraceEvent& event) {
     case TraceKind::Reset: restart(event.cycle, {event.to, event.sp}); break;
     case TraceKind::Repeat:
     case TraceKind::Value:
+    case TraceKind::BriefMark:
     case TraceKind::Mark:
     case TraceKind::Counted: break;
     }

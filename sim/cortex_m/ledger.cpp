@@ -94,8 +94,8 @@ void Ledger::refresh(Site& site, Address address, ItState it) {
     }
     if (site.generation != generation_) {
         site.generation = generation_;
-        site.cell = machine_.partition().cell_at(address);
-        site.breakpoint = machine_.breakpoints().contains(address);
+        site.observed = {machine_.partition().cell_at(address), machine_.mark_at(address),
+                         machine_.breakpoints().contains(address)};
         site.last.reset();
     }
 }
@@ -145,14 +145,14 @@ void Ledger::retire(const Instruction& instruction, const Outcome& outcome, Addr
     registers_.r[pc_reg] = next;
     registers_.it = done.it_after();
 
-    if (const auto kind = trace_kind(done.flow, taken, !site.cell.contains(next))) {
+    if (const auto kind = trace_kind(done.flow, taken, !site.observed.cell.contains(next))) {
         machine_.trace().record({.cycle = machine_.now(),
                                  .to = next,
                                  .link = *kind == TraceKind::Call ? done.end() : 0,
                                  .sp = registers_.r[sp_reg],
                                  .kind = *kind});
     }
-    if (following.breakpoint) {
+    if (following.observed.breakpoint) {
         reach_breakpoint();
     }
 }

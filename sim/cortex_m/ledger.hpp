@@ -9,6 +9,7 @@
 #include <cstring>
 #include <deque>
 #include <map>
+#include <memory_resource>
 #include <utility>
 
 namespace everycycle::sim::cortex_m {
@@ -57,6 +58,14 @@ public:
     /// Decodes what is there now. The result holds until the next fetch of that address.
     const Instruction& fetch(Address address, ItState it) { return site_at(address, it).instruction; }
 
+    /// What the machine's observers have at one address.
+    struct Observed {
+        AddressRange cell;
+        const Mark* mark = nullptr;
+        bool breakpoint = false;
+    };
+    const Observed& observed(Address address, ItState it) { return site_at(address, it).observed; }
+
     /// As it was when last fetched; null if it never was.
     [[nodiscard]] const Instruction* last_decoded(Address address) const;
 
@@ -84,7 +93,7 @@ public:
 
     /// Returns true if it differs from the flash in force; the engine must then be invalidated.
     bool set_flash(FlashSpec flash);
-    /// After the machine's partition or breakpoints have changed.
+    /// After the machine's partition, marks or breakpoints have changed.
     void observers_changed() { ++generation_; }
 
     [[nodiscard]] const Timing& timing() const { return *timing_; }
@@ -112,11 +121,10 @@ private:
         /// Where the instruction lies, and what stood there when it was last checked.
         const std::uint8_t* bytes = nullptr;
         std::uint32_t word = 0;
-        InstructionCost cost;
-        AddressRange cell;
-        bool breakpoint = false;
-        /// The `generation_` that `cell`, `breakpoint` and `last` belong to.
+        /// The `generation_` that `observed` and `last` belong to.
         std::uint32_t generation = 0;
+        Observed observed;
+        InstructionCost cost;
 
         /// The timing automaton's last step from here.
         struct Transition {
@@ -168,7 +176,9 @@ private:
 
     static constexpr Address page_bytes = 256;
     using Pages = std::map<Address, std::array<Site*, page_bytes / 2>>;
-    std::deque<Site> sites_;
+    /// Neighbours in the firmware then lie side by side, and the host fetches them together.
+    std::pmr::monotonic_buffer_resource site_memory_;
+    std::pmr::deque<Site> sites_{&site_memory_};
     Pages pages_;
     /// A direct-mapped cache in front of `pages_`.
     std::array<Pages::value_type*, 1024> recent_{};

@@ -40,6 +40,24 @@ struct Sample {
 };
 static_assert(sizeof(Sample) == Sample::slots * sizeof(TraceEvent));
 
+/// A mark in a third of the room, since the trace must travel from one of the host's cores to another. An earlier
+/// sample, less than `reach` cycles back, has the same rare counts and supplies the upper halves.
+struct BriefMark {
+    std::array<std::uint16_t, sizeof(Sample::Usual) / sizeof(std::uint32_t)> usual{};
+    Address address = 0;
+    TraceKind kind = TraceKind::BriefMark;
+    std::uint16_t cycle = 0;
+
+    /// No count grows by four in a cycle.
+    static constexpr Cycles reach = Cycles{1} << 14;
+};
+static_assert(sizeof(BriefMark) == sizeof(TraceEvent) && offsetof(BriefMark, kind) == offsetof(TraceEvent, kind));
+
+/// Of an event that `is_mark`.
+inline Address marked_address(const TraceEvent& event) {
+    return event.kind == TraceKind::Mark ? event.to : std::bit_cast<BriefMark>(event).address;
+}
+
 /// How many places of a batch an event takes.
 constexpr std::size_t places_of(TraceKind kind) { return has_sample(kind) ? 1 + Sample::slots : 1; }
 
@@ -86,13 +104,6 @@ inline Growth growth_until(const Sample& sample, Cycles cycle) {
     return {std::bit_cast<decltype(Growth::counts)>(sample), cycle};
 }
 
-/// The same, of an event where it lies in its batch.
-inline Growth growth_until(const TraceEvent* event) {
-    Growth growth{.elapsed = event->cycle};
-    std::memcpy(growth.counts.data(), event + 1, sizeof growth.counts);
-    return growth;
-}
-
 /// In line, so that the counts stay in registers.
 inline Sample Sample::of(const Counters& counters, Cycles now) {
     const auto low = [](std::uint64_t count) { return static_cast<std::uint32_t>(count); };
@@ -110,16 +121,32 @@ void record_sampled(Trace& trace, const TraceEvent& event, const Counters& count
 /// Follows the samples of a trace.
 class SampleReader {
 public:
-    /// `event` lies in its batch. Returns what was counted since the last one that it was shown.
-    Growth read(const TraceEvent* event) {
-        const Growth growth = growth_until(event) - last_;
-        skip_to(event);
+    /// `event` is a brief mark or has a sample, and lies in its batch. Returns what was counted since the last one.
+    [[gnu::always_inline]] Growth read(const TraceEvent* event) {
+        const Growth growth = event->kind == TraceKind::BriefMark ? until_brief(*event) : until_sampled(event);
+        total_.add(growth);
         return growth;
     }
-    void skip_to(const TraceEvent* event) { last_ = growth_until(event); }
+    /// Up to the last one, but for what has wrapped.
+    [[nodiscard]] const Growth& total() const { return total_; }
+    [[nodiscard]] Cycles cycle() const { return total_.elapsed; }
 
 private:
-    Growth last_;
+    [[nodiscard]] Growth until_brief(const TraceEvent& event) const {
+        const auto mark = std::bit_cast<BriefMark>(event);
+        Growth growth{.elapsed = static_cast<std::uint16_t>(mark.cycle - total_.elapsed)};
+        for (std::size_t lane = 0; lane < mark.usual.size(); ++lane) {
+            growth.counts[lane] = (mark.usual[lane] - total_.counts[lane]) & 0xFFFFU;
+        }
+        return growth;
+    }
+    [[nodiscard]] Growth until_sampled(const TraceEvent* event) const {
+        Growth total{.elapsed = event->cycle};
+        std::memcpy(total.counts.data(), event + 1, sizeof total.counts);
+        return total - total_;
+    }
+
+    Growth total_;
 };
 
 } // namespace everycycle::sim

@@ -50,6 +50,8 @@ enum class TraceKind : std::uint16_t {
     /// Not from the core: the number that the probe `sp` has read, a double with its upper half in `link` and its lower
     /// half in `to`.
     Value,
+    /// Stands for a `Mark` and its sample, but is laid out as a `BriefMark`.
+    BriefMark,
     /// The instruction at `to`, which is one of the machine's marks, starts at `cycle`. It has no `sp`. A `Sample`
     /// follows.
     Mark,
@@ -59,6 +61,7 @@ enum class TraceKind : std::uint16_t {
 };
 
 constexpr bool has_sample(TraceKind kind) { return kind >= TraceKind::Mark; }
+constexpr bool is_mark(TraceKind kind) { return kind == TraceKind::BriefMark || kind == TraceKind::Mark; }
 
 struct TraceEvent {
     Cycles cycle = 0;

@@ -179,6 +179,9 @@ struct Context {
     Exit stop{.kind = Exit::Kind::Deadline};
     /// Kept only while the machine is counting. What `host_counts` holds has yet to be added.
     alignas(sizeof(Sample::Usual)) Sample sample;
+    /// Marks can be brief until that cycle, while the rare counts are these.
+    Sample::Rare rare_at_mark;
+    Cycles brief_until = 0;
 };
 
 /// A block starts only while the trace's batch is not full. A step may be both a mark and a crossing.

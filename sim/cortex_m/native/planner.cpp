@@ -90,7 +90,7 @@ private:
         const Instruction& i = step.instruction;
         const Mode mode = plan_.key.mode;
         step.checks_deadline = (mode == Mode::Careful || mode == Mode::Probe) && !i.it.active();
-        if (const Mark* mark = mode == Mode::Single ? nullptr : cpu_.machine().mark_at(i.address)) {
+        if (const Mark* mark = mode == Mode::Single ? nullptr : cpu_.ledger().observed(i.address, i.it).mark) {
             // Translated code records only a mark that it cannot leave half done.
             step.records_mark = i.op == Op::Nop && !is_conditional(i) && !mark->calls_back && mode != Mode::Probe;
             if (!step.records_mark) {
@@ -312,16 +312,17 @@ const Instruction& Planner::fetch(Address address, ItState it) {
 
 Retirement Planner::retirement(const PlannedStep& step, bool executed, Address next) {
     const Instruction& i = step.instruction;
-    const Machine& machine = cpu_.machine();
+    Ledger& ledger = cpu_.ledger();
     const Facts facts = executed ? step.facts : Facts{.executed = false};
     const bool taken = executed && i.flow != Flow::Straight;
-    return {.timing = cpu_.ledger().timing().step(step.timing, i, facts, fetch(next, i.it_after())),
+    const bool changes_cell = !ledger.observed(i.address, i.it).cell.contains(next);
+    return {.timing = ledger.timing().step(step.timing, i, facts, fetch(next, i.it_after())),
             .next = next,
             .next_it = i.it_after(),
             .executed = executed,
             .taken = taken,
-            .reaches_breakpoint = machine.breakpoints().contains(next),
-            .event = trace_kind(i.flow, taken, !machine.partition().cell_at(i.address).contains(next))};
+            .reaches_breakpoint = ledger.observed(next, i.it_after()).breakpoint,
+            .event = trace_kind(i.flow, taken, changes_cell)};
 }
 
 Retirement Planner::exception_return(const PlannedStep& step) {

@@ -92,7 +92,8 @@ Gates Runtime::gates(const RegisterMap& map) {
     using enum TraceKind;
     for (const TraceKind kind : {Call, Return, Jump, FallThrough, Mark}) {
         if (writers.try_emplace(kind, code_.here()).second) {
-            EventWriter(*this, a, map).write_routine(kind);
+            EventWriter writer(*this, a, map);
+            kind == Mark ? writer.write_mark_routine() : writer.write_routine(kind);
         }
     }
     code_.end();
@@ -126,6 +127,7 @@ Runtime::Departure Runtime::run_with_extras(const Block& block) {
     Counters& counters = ledger_.counters();
     const bool counting = machine_.counting();
     const Sample sample = context_.sample = counting ? Sample::of(counters, start) : Sample{};
+    context_.brief_until = 0;
 
     std::optional<GuestRounding> rounding;
     if (registers_.fpu_ready && has_floating_point_) {

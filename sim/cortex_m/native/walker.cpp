@@ -23,7 +23,7 @@ bool Walker::can_walk(const Instruction& i) const {
     const bool may_trap = i.timing == TimingClass::Divide && cpu_.traps().divide_by_zero;
     const bool may_overflow = regs_.stack_limit != 0 && (i.writes & reg_bit(sp_reg)) != 0;
     return !i.uses_fpu() && (!computes_in_registers(i) || (is_computed_exactly(i) && !may_trap && !may_overflow)) &&
-           cpu_.machine().mark_at(i.address) == nullptr;
+           ledger_.observed(i.address, i.it).mark == nullptr;
 }
 
 /// A walk that ended in the midst of a block would have its rest translated twice.

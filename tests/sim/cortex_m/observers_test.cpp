@@ -14,11 +14,12 @@ std::vector<Counters> between(const std::vector<TraceEvent>& trace, TraceKind ki
     std::vector<Counters> stretches;
     for (std::size_t index = 0; index < trace.size(); ++index) {
         const TraceEvent& event = trace[index];
-        if (has_sample(event.kind)) {
+        if (has_sample(event.kind) || is_mark(event.kind)) {
             now.add(reader.read(&event).counters());
-            index += Sample::slots;
+            index += places_of(event.kind) - 1;
         }
-        if (event.kind == kind || (kind == TraceKind::ExceptionEntry && event.kind == TraceKind::ExceptionExit)) {
+        if (event.kind == kind || (is_mark(kind) && is_mark(event.kind)) ||
+            (kind == TraceKind::ExceptionEntry && event.kind == TraceKind::ExceptionExit)) {
             if (const auto earlier = std::exchange(before, now)) {
                 stretches.push_back(now - *earlier);
             }
@@ -42,6 +43,42 @@ TEST_P(Observers, AMarkCarriesWhatEachPassOfALoopHasDone) {
     pass.cycles[Cause::LoadStore] = 2;
     pass.cycles[Cause::BranchRefill] = 2;
     EXPECT_EQ(between(rig.trace, TraceKind::Mark), std::vector(4999, pass));
+}
+
+TEST_P(Observers, AMarkCarriesCountsThatOutgrowSixteenBits) {
+    Rig rig = assemble(R"(
+        movs r2, #3
+        again: nop; ldr r1, =40000
+        delay: subs r1, #1; bne delay
+        subs r2, #1; bne again
+        done: b done)",
+                       spec(CoreModel::CortexM0));
+    rig.machine.set_marks({{rig["again"]}});
+    rig.run_to("done");
+
+    Counters pass{.instructions = 80'004, .loads = 1, .branches = 40'000};
+    pass.cycles[Cause::Execution] = 80'004;
+    pass.cycles[Cause::LoadStore] = 1;
+    pass.cycles[Cause::BranchRefill] = 80'000;
+    EXPECT_EQ(between(rig.trace, TraceKind::Mark), std::vector(2, pass));
+}
+
+TEST_P(Observers, AMarkCarriesTheDividesOfItsOwnPass) {
+    Rig rig = assemble(R"(
+        ldr r2, =3000
+        again: nop; udiv r1, r2, r2
+        between: nop; subs r2, #1; bne again
+        done: b done)",
+                       spec(CoreModel::CortexM23));
+    rig.machine.set_marks({{rig["again"]}, {rig["between"]}});
+    rig.run_to("done");
+
+    // The Cortex-M23's manual gives its fast divider 17 cycles, of which the first is execution.
+    const std::vector<Counters> stretches = between(rig.trace, TraceKind::Mark);
+    ASSERT_EQ(stretches.size(), 5999);
+    for (std::size_t index = 0; index < stretches.size(); ++index) {
+        ASSERT_EQ(stretches[index].cycles[Cause::Divide], index % 2 == 0 ? 16 : 0) << index;
+    }
 }
 
 TEST_P(Observers, AMarkCountsOnceHoweverItIsInterruptedOrStepped) {

@@ -17,14 +17,19 @@ MachineSpec with_engine(MachineSpec spec, EngineChoice engine) {
     return spec;
 }
 
-/// Also leaves out the samples whose number depends on how a run was sliced.
+/// Also writes each mark in full, and leaves out the samples whose number depends on how a run was sliced.
 std::vector<TraceEvent> unrolled(const std::vector<TraceEvent>& trace) {
     std::vector<TraceEvent> events;
-    for (auto next = trace.begin(); next != trace.end();) {
-        const TraceEvent& event = *next++;
-        if (has_sample(event.kind)) {
-            next += Sample::slots;
-            events.insert(events.end(), next - (event.kind == TraceKind::Mark ? 1 + Sample::slots : 0), next);
+    SampleReader samples;
+    for (std::size_t index = 0; index < trace.size(); index += places_of(trace[index].kind)) {
+        const TraceEvent& event = trace[index];
+        if (has_sample(event.kind) || is_mark(event.kind)) {
+            samples.read(&event);
+            if (is_mark(event.kind)) {
+                const auto sample = std::bit_cast<std::array<TraceEvent, Sample::slots>>(samples.total().counts);
+                events.push_back({.cycle = samples.cycle(), .to = marked_address(event), .kind = TraceKind::Mark});
+                events.insert(events.end(), sample.begin(), sample.end());
+            }
             continue;
         }
         if (event.kind != TraceKind::Repeat) {
