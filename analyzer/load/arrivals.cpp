@@ -1,5 +1,6 @@
 #include "load/arrivals.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <numbers>
 
@@ -55,7 +56,11 @@ Picoseconds Arrivals::next() {
 
 Picoseconds Arrivals::exponential_gap() {
     __extension__ using Wide = unsigned __int128;
-    const Wide gap = Wide{minus_log(random_())} * static_cast<std::uint64_t>(stimulus_->interval.count()) >> 32;
+    if (made_ % logarithms_.size() == 0) {
+        std::ranges::generate(logarithms_, [this] { return minus_log(random_()); });
+    }
+    const Wide gap =
+        Wide{logarithms_[made_ % logarithms_.size()]} * static_cast<std::uint64_t>(stimulus_->interval.count()) >> 32;
     return Picoseconds{static_cast<std::int64_t>(std::min<Wide>(gap, no_time.count()))};
 }
 

@@ -2,6 +2,7 @@
 
 #include "load/workload.hpp"
 
+#include <array>
 #include <random>
 
 namespace everycycle::analyzer {
@@ -27,6 +28,8 @@ private:
 
     const Stimulus* stimulus_;
     std::mt19937_64 random_;
+    /// Worked out several at a time, so that the host overlaps their long chains of steps.
+    std::array<std::uint64_t, 32> logarithms_{};
     std::uint64_t made_ = 0;
     Picoseconds last_;
 };

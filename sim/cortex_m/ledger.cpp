@@ -117,10 +117,11 @@ void Ledger::decode_into(Site& site, Address address, ItState it) const {
 
 const Step& Ledger::step_of(Site& site, const Instruction& instruction, const Facts& facts, const Instruction& next) {
     auto& last = site.last;
-    const bool is_new = !last;
-    if (is_new && site.cost.executions == 0) {
-        return first_step_ = timing_->step(state_, instruction, facts, next);
+    if (site.steps_before_keeping != 0) {
+        --site.steps_before_keeping;
+        return unkept_step_ = timing_->step(state_, instruction, facts, next);
     }
+    const bool is_new = !last;
     if (is_new) {
         last = std::make_unique<Site::Transition>();
     }

@@ -124,6 +124,7 @@ private:
         /// The `generation_` that `observed` and `last` belong to.
         std::uint32_t generation = 0;
         Observed observed;
+        std::uint8_t steps_before_keeping = 4;
         InstructionCost cost;
 
         /// The timing automaton's last step from here.
@@ -134,7 +135,7 @@ private:
             std::uint32_t next_bits = 0;
             Step step;
         };
-        /// Null until the ledger itself retires an instruction that has run before, which most never need.
+        /// Null until the ledger itself has retired the instruction several times, which it never does for most.
         std::unique_ptr<Transition> last;
     };
 
@@ -168,8 +169,8 @@ private:
     std::unique_ptr<Timing> timing_;
     ExceptionTiming exception_timing_;
     TimingState state_;
-    /// Of an instruction that may never run again.
-    Step first_step_;
+    /// Of an instruction whose transition is not kept.
+    Step unkept_step_;
     Counters counters_;
     FlashCache flash_cache_;
     BranchPredictor predictor_;
