@@ -34,7 +34,9 @@ public:
     }
     void clear() {
         if (!std::exchange(is_empty_, true)) {
-            entries_ = {};
+            for (Entry& each : entries_) {
+                each.tag = 0;
+            }
         }
     }
 
