@@ -65,7 +65,7 @@ public:
     [[nodiscard]] virtual Net* dma_request(Address /*offset*/, bool /*writing*/) const { return nullptr; }
 
     std::uint32_t read(Address offset, Width width) final;
-    void write(Address offset, Width width, std::uint32_t value) final;
+    void write(Address offset, Width width, std::uint32_t value) override;
     [[nodiscard]] std::uint32_t peek(Address offset, Width width) const final;
     [[nodiscard]] bool is_steady(Address offset) const final { return steady(offset & ~3U); }
     void reset() override;

@@ -3,6 +3,7 @@
 #include "peripherals/terminals.hpp"
 
 #include <span>
+#include <utility>
 
 namespace everycycle::sim {
 
@@ -33,6 +34,12 @@ public:
     void set(bool level) {
         if (level != level_ && net_ != nullptr) {
             change(level);
+        }
+    }
+    /// The level changed while nobody listened, so this is no edge.
+    void catch_up(bool level) {
+        if (std::exchange(level_, level) != level && net_ != nullptr) {
+            net_->high_outputs_ += level ? 1U : -1U;
         }
     }
     void pulse() {

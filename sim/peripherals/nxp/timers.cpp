@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 namespace everycycle::sim::nxp {
 namespace {
@@ -14,6 +15,7 @@ Count next_match(Count count, Count zero, std::uint32_t value) {
     return count + 1 + static_cast<std::uint32_t>(value - (count + 1 - zero));
 }
 
+/// While it goes round with nothing new to tell, it coasts, with no alarm. So a clock on a match pin costs nothing.
 class Timer final : public Block {
 public:
     explicit Timer(Site site)
@@ -30,8 +32,15 @@ public:
                                      .take()),
           counter_(clock(), [this](Count count) { reach(count); }), interrupt_(interrupt_output()) {
         for (unsigned index = 0; index < matches; ++index) {
-            outputs_[index] = Output(&net("match" + std::to_string(index)));
+            Net& match = net("match" + std::to_string(index));
+            outputs_[index] = Output(&match);
+            match.audience_changed.connect([this] { stop_coasting(); });
         }
+    }
+
+    void write(Address offset, Width width, std::uint32_t value) override {
+        stop_coasting();
+        Block::write(offset, width, value);
     }
 
 private:
@@ -47,33 +56,64 @@ private:
         Source = 0x70
     };
     enum : std::uint8_t { Interrupts = 1, Resets = 2, Stops = 4 };
+    enum class PinAction : std::uint8_t { None, Clear, Set, Toggle };
     static constexpr unsigned matches = 4;
     static constexpr std::uint32_t enabled = bit(0);
     static constexpr std::uint32_t held_in_reset = bit(1);
 
     [[nodiscard]] std::uint32_t actions(unsigned index) const { return reg(MatchControl) >> 3 * index & 7; }
-    /// Nothing, clear, set or toggle.
-    [[nodiscard]] std::uint32_t pin_action(unsigned index) const { return reg(ExternalMatch) >> (4 + 2 * index) & 3; }
+    [[nodiscard]] PinAction pin_action(unsigned index) const {
+        return static_cast<PinAction>(reg(ExternalMatch) >> (4 + 2 * index) & 3);
+    }
+    [[nodiscard]] bool level_after_match(unsigned index) const {
+        const bool high = has(ExternalMatch, bit(index));
+        return std::array{high, false, true, !high}[static_cast<unsigned>(pin_action(index))];
+    }
+    /// How often it has coasted to that value by then.
+    [[nodiscard]] Count times_reached(std::uint32_t value, Count count) const {
+        return coasts_ ? (count + 1 - zero_ + matched_ - value) / (Count{matched_} + 1) : 0;
+    }
+    [[nodiscard]] Count zero_at(Count count) const {
+        return zero_ + times_reached(matched_, count) * (Count{matched_} + 1);
+    }
     /// After a match that resets it, the register keeps that value for the rest of the count.
     [[nodiscard]] std::uint32_t value_at(Count count) const {
-        return count + 1 == zero_ ? matched_ : static_cast<std::uint32_t>(count - zero_);
+        const Count zero = zero_at(count);
+        return count + 1 == zero ? matched_ : static_cast<std::uint32_t>(count - zero);
+    }
+    [[nodiscard]] std::uint32_t external_match_at(Count count) const {
+        std::uint32_t value = reg(ExternalMatch);
+        for (unsigned index = 0; index < matches; ++index) {
+            if (const std::uint32_t match = reg(Match + 4 * index);
+                pin_action(index) == PinAction::Toggle && match <= matched_) {
+                value ^= times_reached(match, count) % 2 << index;
+            }
+        }
+        return value;
     }
 
     [[nodiscard]] bool steady(Address offset) const override {
-        return offset == Value ? counter_.is_steady() : offset != PrescaleCount;
+        return offset == Value ? counter_.is_steady()
+                               : offset != PrescaleCount && (offset != ExternalMatch || !coasts_);
     }
     void on_read(Address offset, Width /*width*/) override {
         if (offset == Value) {
             counter_.watch();
+        } else if (offset == ExternalMatch) {
+            stop_coasting();
         }
     }
     [[nodiscard]] std::uint32_t value(Address offset) const override {
-        return offset == Value           ? value_at(counter_.count())
-               : offset == PrescaleCount ? static_cast<std::uint32_t>(counter_.prescaler_count())
-                                         : reg(offset);
+        switch (offset) {
+        case Value: return value_at(counter_.count());
+        case PrescaleCount: return static_cast<std::uint32_t>(counter_.prescaler_count());
+        case ExternalMatch: return external_match_at(counter_.count());
+        default: return reg(offset);
+        }
     }
 
     void on_reset() override {
+        coasts_ = false;
         counter_.reset();
         load(0);
         update_outputs();
@@ -100,7 +140,7 @@ private:
     void plan_after(Count count) {
         Count next = never;
         for (unsigned index = 0; index < matches; ++index) {
-            if (actions(index) != 0 || pin_action(index) != 0) {
+            if (actions(index) != 0 || pin_action(index) != PinAction::None) {
                 next = std::min(next, next_match(count, zero_, reg(Match + 4 * index)));
             }
         }
@@ -114,8 +154,7 @@ private:
             if (reg(Match + 4 * index) == matched_) {
                 all_actions |= actions(index);
                 reg(Flags) |= (actions(index) & Interrupts) << index;
-                const bool high = has(ExternalMatch, bit(index));
-                set_bits(ExternalMatch, bit(index), std::array{high, false, true, !high}[pin_action(index)]);
+                set_bits(ExternalMatch, bit(index), level_after_match(index));
             }
         }
         if ((all_actions & Stops) != 0) {
@@ -127,7 +166,33 @@ private:
             zero_ = count + 1;
         }
         update_outputs();
-        plan_after(count);
+        coasts_ =
+            (all_actions & Resets) != 0 && counter_.running() &&
+            std::ranges::none_of(std::views::iota(0U, matches), [this](unsigned index) { return has_news(index); });
+        coasts_ ? counter_.set_alarm(never) : plan_after(count);
+    }
+
+    /// In the round that is about to begin, and ends at `matched_`.
+    [[nodiscard]] bool has_news(unsigned index) const {
+        const std::uint32_t match = reg(Match + 4 * index);
+        const std::uint32_t usual = (match == matched_ ? Resets : 0) | (has(Flags, bit(index)) ? Interrupts : 0);
+        const bool moves_pin = pin_action(index) == PinAction::Toggle
+                                   ? outputs_[index].is_heard()
+                                   : level_after_match(index) != has(ExternalMatch, bit(index));
+        return match <= matched_ && ((actions(index) & ~usual) != 0 || moves_pin);
+    }
+
+    void stop_coasting() {
+        if (coasts_) {
+            const Count count = counter_.count();
+            reg(ExternalMatch) = external_match_at(count);
+            zero_ = zero_at(count);
+            coasts_ = false;
+            for (unsigned index = 0; index < matches; ++index) {
+                outputs_[index].catch_up(has(ExternalMatch, bit(index)));
+            }
+            plan_after(count);
+        }
     }
 
     void update_outputs() {
@@ -141,6 +206,8 @@ private:
     /// The endless count at which TC reads 0.
     Count zero_ = 0;
     std::uint32_t matched_ = 0;
+    /// Since `zero_`, in rounds that end at `matched_`.
+    bool coasts_ = false;
     Output interrupt_;
     std::array<Output, matches> outputs_;
 };

@@ -42,6 +42,25 @@ TEST_F(Lpc17xx, ATimerMatchResetsItAfterThatCount) {
     EXPECT_EQ(read(timer + 4), 0U);
 }
 
+TEST_F(Lpc17xx, AClockOnAMatchPinNeedsNoEventsUntilSomethingListens) {
+    constexpr std::uint32_t toggles_match1 = 3 << 6;
+    // Rounds of five counts, with the pin toggled at counts 1, 6, 11 and so on.
+    write({{timer + 0x18, 4}, {timer + 0x1C, 1}, {timer + 0x14, 2}, {timer + 0x3C, toggles_match1}, {timer + 4, 1}});
+    const auto peek = [this](Address address) { return machine.bus().peek(address, sim::Width::Word); };
+    for (std::uint32_t count = 1; count <= 1002; ++count) {
+        pass(pclk);
+        const std::uint32_t expected = toggles_match1 | (count + 4) / 5 % 2 << 1;
+        ASSERT_EQ(count % 37 == 0 && count < 900 ? read(timer + 0x3C) : peek(timer + 0x3C), expected) << count;
+        ASSERT_EQ(peek(timer + 8), count % 5) << count;
+    }
+    EXPECT_EQ(machine.scheduler().next_event(), never);
+
+    // The pin has been high since count 1,001, and rises next at 1,011. A conversion takes 65 ticks.
+    power(12);
+    write({{adc, 4 << 24 | 1 << 21 | 1}});
+    EXPECT_EQ(wait_for(adc + 4, 1U << 31), (9 + 65) * pclk);
+}
+
 TEST_F(Lpc17xx, TheRepetitiveTimerRunsOnlyWithPower) {
     write({{rit, 99}, {rit + 8, 0xA}});
     EXPECT_EQ(wait_for(rit + 8), never);
