@@ -109,8 +109,10 @@ std::vector<Breakpoints::Entry> Breakpoints::chosen(std::span<const std::size_t>
 }
 
 std::vector<Breakpoints::Entry>::iterator Breakpoints::on_instruction(Address address) {
-    return std::ranges::find_if(
-        list_, [&](const Entry& each) { return each->kind == BreakKind::Execution && each->range.first == address; });
+    return std::ranges::find_if(list_, [&](const Entry& each) {
+        return each->kind == BreakKind::Execution &&
+               (each->range.first == address || std::ranges::count(each->copies, address) != 0);
+    });
 }
 
 bool Breakpoints::pass(const Entry& breakpoint) {
@@ -163,6 +165,9 @@ void Breakpoints::refresh() {
             return false;
         }
         const bool is_set = added.erase(each->range.first) != 0;
+        if (is_set) {
+            std::erase_if(each->copies, [&](Address copy) { return added.erase(copy) == 0; });
+        }
         return std::exchange(each->enabled, is_set) && !is_set;
     });
     for (const Address address : added) {
@@ -176,6 +181,7 @@ void Breakpoints::publish() {
     for (const Entry& each : list_) {
         if (each->kind == BreakKind::Execution && each->enabled) {
             addresses.push_back(each->range.first);
+            addresses.insert(addresses.end(), each->copies.begin(), each->copies.end());
         }
     }
     environment_.session.set_breakpoints(addresses);

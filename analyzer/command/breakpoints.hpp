@@ -11,6 +11,8 @@ struct Breakpoint {
     Kind kind = Kind::Execution;
     /// The instruction, or the bytes that are watched.
     AddressRange range;
+    /// Where other copies of its line begin.
+    std::vector<Address> copies;
     /// As it was typed.
     std::string expression;
     /// It takes effect on this pass, and on each one after.

@@ -201,6 +201,16 @@ Address Environment::instruction_address(const Expression& expression) {
     return address;
 }
 
+std::vector<Address> Environment::instruction_copies(const Expression& expression) {
+    const Address first = instruction_address(expression);
+    const auto line = expression.kind == Expression::Kind::Qualified ? names.line(expression.word) : std::nullopt;
+    if (line && line->may_lack_some) {
+        warn(expression.source, "the compiler does not say whether it has copied this line within a function, so only "
+                                "the first start in each counts; everycycle.h marks every copy");
+    }
+    return line ? line->addresses : std::vector{first};
+}
+
 std::uint64_t Environment::count(const Expression& expression, std::uint64_t least) {
     const Number number = evaluate(expression).number;
     const auto* integer = std::get_if<std::int64_t>(&number);

@@ -73,6 +73,8 @@ public:
     Address code_address(const Expression& expression);
     /// As `code_address`, for a place that the target is to reach.
     Address instruction_address(const Expression& expression);
+    /// The same, with each copy of a line.
+    std::vector<Address> instruction_copies(const Expression& expression);
     /// As `code_address`, but it may be odd: the last byte of something.
     Address last_code_address(const Expression& expression);
     /// The function that the expression names, if it is just a name.

@@ -79,6 +79,14 @@ std::optional<Term> Names::register_term(std::string_view name) {
     if (!held) {
         return std::nullopt;
     }
+    if (held->starts_with('S') && parse_digits(std::string_view{*held}.substr(1), 10)) {
+        return Term{.get = [this, held] { return Value{double{std::bit_cast<float>(view_.read_register(*held))}}; },
+                    .set =
+                        [this, held](const Value& value) {
+                            view_.write_register(
+                                *held, std::bit_cast<std::uint32_t>(static_cast<float>(real_of(value.number))));
+                        }};
+    }
     const bool is_pc = *held == view_.find_register("$");
     return Term{.get = [this, held, is_pc] { return unsigned_value(is_pc ? view_.pc() : view_.read_register(*held)); },
                 .set = [this, held](const Value& value) { view_.write_register(*held, integer_of(value.number)); },
@@ -175,15 +183,19 @@ std::optional<Term> Names::program_term(const std::string& name, std::optional<A
     return object_term([&untyped, address = named->address] { return Object{&untyped, address}; });
 }
 
-std::optional<Term> Names::line_term(std::string_view name) {
+std::optional<Lookup::LineCopies> Names::line(std::string_view name) {
     const std::size_t last = name.find_last_of("\\:");
-    const auto line = last == std::string_view::npos ? std::nullopt : parse_digits(name.substr(last + 1), 10);
-    if (!line) {
+    const auto number = last == std::string_view::npos ? std::nullopt : parse_digits(name.substr(last + 1), 10);
+    if (!number) {
         return std::nullopt;
     }
     // Without a module, a line is one of the file in which the target stands.
-    return address_term(last == 0 ? lookup().address_of_line(lookup().locate(view_.pc()).file, *line)
-                                  : lookup().address_of(name));
+    return last == 0 ? lookup().copies_of_line(lookup().locate(view_.pc()).file, *number) : lookup().find_line(name);
+}
+
+std::optional<Term> Names::line_term(std::string_view name) {
+    const std::optional<Lookup::LineCopies> copies = line(name);
+    return copies ? std::optional{address_term(copies->addresses.front())} : std::nullopt;
 }
 
 Term Names::object_term(std::function<Object()> object) {

@@ -21,6 +21,8 @@ public:
     Term object_term(std::function<Object()> object);
     Value value_of(const Object& object);
 
+    /// Empty if the name is not that of a line.
+    std::optional<Lookup::LineCopies> line(std::string_view name);
     /// The function that the expression names, if it is just a name.
     const Function* function(const Expression& name);
     std::vector<std::string> locals_of(const Function& function);

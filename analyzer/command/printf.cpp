@@ -54,6 +54,9 @@ std::string take_conversion(std::string_view& format) {
     };
     skip("0123456789", most_digits);
     skip(".", 1);
+    if (format.substr(end).starts_with('*')) {
+        throw InputError("printf takes no '*'; write the width or precision as a number");
+    }
     skip("0123456789", end != 0 && format[end - 1] == '.' ? most_digits : 0);
     const std::string_view layout = format.substr(0, end);
     skip("bBhlL", 2);

@@ -49,7 +49,7 @@ public:
         : driver_(driver), machine_(driver.board_.machine()), stimulus_(stimulus), inlet_(std::move(inlet)),
           responder_(responder), number_(responder != nullptr ? responder->serve(stimulus) : 0),
           arrivals_(stimulus, driver.workload_.seed), event_(machine_, [this] { put(); }) {
-        inlet_->on_outcome = [this](std::uint64_t serial, Picoseconds time) { deliver(serial, time); };
+        inlet_->on_outcome = [this](Inlet::Outcome outcome) { deliver(outcome); };
         restart();
         began_ = later_by(origin_, stimulus.start.value_or(Picoseconds{0}));
     }
@@ -102,7 +102,8 @@ private:
         inlet_->put({index_++, time, next_, serial_++});
     }
 
-    void deliver(std::uint64_t serial, Picoseconds time) {
+    void deliver(Inlet::Outcome outcome) {
+        const auto [serial, time, raised] = outcome;
         const bool counts = serial >= first_counted_;
         if (time == no_time) {
             lost_ += counts ? 1 : 0;
@@ -111,7 +112,8 @@ private:
         delivered_ += counts ? 1 : 0;
         last_activity_ = std::max(last_activity_, time);
         if (responder_ != nullptr) {
-            driver_.mail_.requests.emplace_back(responder_, Responder::Request{number_, machine_.now(), time, counts});
+            driver_.mail_.requests.emplace_back(responder_,
+                                                Responder::Request{number_, machine_.now(), time, counts, raised});
             ++driver_.unsettled_;
         }
     }

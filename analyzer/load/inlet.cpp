@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace everycycle::analyzer {
 namespace {
@@ -46,7 +47,7 @@ public:
 
     void put(const Request& request) override {
         if (line_.waiting() >= Responder::most_open) {
-            return on_outcome(request.serial, no_time);
+            return on_outcome({request.serial, no_time});
         }
         const std::vector<std::uint8_t>& bytes = stimulus_.messages[request.index % stimulus_.messages.size()];
         const std::uint64_t first = bytes_arrived_ + line_.waiting();
@@ -73,7 +74,7 @@ private:
         if (position == message.last) {
             const ClockSetting clock{machine_.now(), machine_.clock().now(), machine_.clock().rate()};
             const Picoseconds time = clock.time_at(machine_.scheduler().cause_time());
-            on_outcome(message.serial, message.is_whole ? time : no_time);
+            on_outcome({message.serial, message.is_whole ? time : no_time});
             on_the_line_.pop_front();
         }
     }
@@ -85,35 +86,73 @@ private:
     std::deque<Message> on_the_line_;
 };
 
+/// Tells whether something makes an interrupt pending. Once one has been, it looks at no other.
+class InterruptWatch {
+public:
+    explicit InterruptWatch(sim::Core& core) : core_(core) {
+        constexpr unsigned most_numbers = 512;
+        std::ranges::copy_if(std::views::iota(0U, most_numbers), std::back_inserter(numbers_),
+                             [&](unsigned number) { return core.is_pending(number).has_value(); });
+    }
+
+    bool is_raised_by(const auto& action) {
+        const auto is_pending = [this](unsigned number) { return core_.is_pending(number) == true; };
+        quiet_.clear();
+        std::ranges::remove_copy_if(numbers_, std::back_inserter(quiet_), is_pending);
+        action();
+        const auto raised = std::ranges::find_if(quiet_, is_pending);
+        if (raised != quiet_.end()) {
+            numbers_ = {*raised};
+        }
+        return raised != quiet_.end();
+    }
+
+private:
+    sim::Core& core_;
+    std::vector<unsigned> numbers_;
+    std::vector<unsigned> quiet_;
+};
+
 class PinInlet final : public Inlet {
 public:
     PinInlet(const Stimulus& stimulus, sim::Machine& machine, sim::PinPort& port, std::uint32_t pin)
         : stimulus_(stimulus), port_(port), pin_(pin), pulse_end_(machine, [this] { drive(is_high_at_rest()); }) {
+        if (!stimulus.response.empty()) {
+            interrupts_.emplace(machine.core());
+        }
         drive(is_high_at_rest());
     }
 
     void put(const Request& request) override {
         if (stimulus_.kind == Stimulus::Kind::BothEdges) {
-            drive(!is_high_);
-            return on_outcome(request.serial, request.time);
+            return on_outcome({request.serial, request.time, make_edge()});
         }
         // Within the pulse before, there can be no edge.
         if (request.index != 0 && request.time < pulse_ends_at_) {
-            return on_outcome(request.serial, no_time);
+            return on_outcome({request.serial, no_time});
         }
         drive(is_high_at_rest());
-        drive(!is_high_at_rest());
+        const bool raised = make_edge();
         pulse_ends_at_ = stimulus_.pulse_width          ? later_by(request.time, *stimulus_.pulse_width)
                          : request.next_time != no_time ? request.time + (request.next_time - request.time) / 2
                                                         : no_time;
         pulse_end_.schedule_at(pulse_ends_at_);
-        on_outcome(request.serial, request.time);
+        on_outcome({request.serial, request.time, raised});
     }
 
 private:
     [[nodiscard]] bool is_high_at_rest() const {
         return stimulus_.kind == Stimulus::Kind::BothEdges ? (port_.levels() & pin_) != 0
                                                            : stimulus_.kind == Stimulus::Kind::FallingEdge;
+    }
+    /// True if it is seen to make an interrupt pending.
+    bool make_edge() {
+        const auto toggle = [this] { drive(!is_high_); };
+        if (!interrupts_) {
+            toggle();
+            return false;
+        }
+        return interrupts_->is_raised_by(toggle);
     }
     void drive(bool high) {
         is_high_ = high;
@@ -126,6 +165,8 @@ private:
     bool is_high_ = false;
     Picoseconds pulse_ends_at_{0};
     TimedEvent pulse_end_;
+    /// Only a response needs it.
+    std::optional<InterruptWatch> interrupts_;
 };
 
 /// Takes "GPIOA.5", "PORTA.5", "P3.2" or "PA5".
@@ -154,7 +195,7 @@ public:
 
     void put(const Request& request) override {
         volts_ = stimulus_.values[request.index % stimulus_.values.size()];
-        on_outcome(request.serial, request.time);
+        on_outcome({request.serial, request.time});
     }
 
 private:
@@ -171,7 +212,7 @@ public:
         if (!merges) {
             core_.set_pending(exception_);
         }
-        on_outcome(request.serial, merges ? no_time : request.time);
+        on_outcome({request.serial, merges ? no_time : request.time});
     }
 
 private:

@@ -20,9 +20,15 @@ public:
     virtual ~Inlet() = default;
     virtual void put(const Request& request) = 0;
 
-    /// Hears once of each request, then or later: its serial, and when it had wholly arrived, or `no_time` if it was
-    /// lost.
-    std::function<void(std::uint64_t serial, Picoseconds arrival)> on_outcome;
+    struct Outcome {
+        std::uint64_t serial = 0;
+        /// When it had wholly arrived, or `no_time` if it was lost.
+        Picoseconds arrival = no_time;
+        /// An edge has made an interrupt pending.
+        bool raised = false;
+    };
+    /// Hears once of each request, then or later.
+    std::function<void(Outcome)> on_outcome;
 };
 
 /// An event at a time, which follows the changes of the clock.

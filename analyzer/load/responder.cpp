@@ -4,6 +4,16 @@
 
 namespace everycycle::analyzer {
 
+namespace {
+
+/// There is one place for a value, and what stands there is the newest. Writing the same again is only a signal.
+bool overwrites(const Stimulus& stimulus) {
+    return stimulus.queue == 1U && (stimulus.kind == Stimulus::Kind::Adc ||
+                                    (stimulus.kind == Stimulus::Kind::Assignment && stimulus.values.size() > 1));
+}
+
+} // namespace
+
 Picoseconds ClockSetting::time_at(Cycles moment) const {
     __extension__ using Wide = __int128;
     const Wide later = time.count() + (Wide{moment} - cycle) * std::pico::den / rate.value;
@@ -17,6 +27,7 @@ std::uint32_t Responder::serve(const Stimulus& stimulus) {
 
 void Responder::take(Cycles before) {
     for (; !posted_.empty() && posted_.front().cycle < before; posted_.pop_front()) {
+        sources_[posted_.front().source].raises |= posted_.front().raised;
         if (waiting_.size() + undecided_.size() < most_open) {
             undecided_.push_back(posted_.front());
         } else {
@@ -38,10 +49,29 @@ Picoseconds Responder::time_at(Cycles cycle) const {
 
 void Responder::lose(const Request& request) { sources_[request.source].counts.lost += request.counts ? 1 : 0; }
 
+void Responder::displace_by(const Request& request) {
+    Source& source = sources_[request.source];
+    // Each raised one has displaced those before it, so the search ends at the next.
+    for (auto earlier = waiting_.end(); source.waiting != 0 && earlier != waiting_.begin();) {
+        if ((--earlier)->source != request.source) {
+            continue;
+        }
+        if (earlier->raised) {
+            break;
+        }
+        lose(*earlier);
+        --source.waiting;
+        earlier = waiting_.erase(earlier);
+    }
+}
+
 void Responder::admit(Cycles before, bool is_serving) {
     for (; !undecided_.empty() && undecided_.front().cycle < before; undecided_.pop_front()) {
         const Request& request = undecided_.front();
         Source& source = sources_[request.source];
+        if (request.raised || overwrites(*source.stimulus)) {
+            displace_by(request);
+        }
         const bool behind_another = is_serving || !waiting_.empty();
         if (behind_another && source.stimulus->queue && source.waiting >= *source.stimulus->queue) {
             lose(request);
@@ -56,9 +86,11 @@ void Responder::on_pass(CycleSpan pass) {
     take(pass.end);
     admit(pass.start + 1, false);
     // One that has never ended without a request is taken to wait for them.
-    if (waiting_.empty() && !undecided_.empty() &&
-        sources_[undecided_.front().source].stimulus->waits.value_or(!has_passed_idly_)) {
-        admit(undecided_.front().cycle + 1, false);
+    const auto is_noticed = [this](const Request& request) { return !went_unnoticed(request); };
+    if (const auto next = std::ranges::find_if(undecided_, is_noticed);
+        next != undecided_.end() && (waiting_.empty() || went_unnoticed(waiting_.front())) &&
+        sources_[next->source].stimulus->waits.value_or(!has_passed_idly_)) {
+        admit(next->cycle + 1, false);
     }
     if (waiting_.empty()) {
         has_passed_idly_ = true;
@@ -131,21 +163,27 @@ void Responder::fill(std::uint32_t source, Picoseconds now, StimulusFigures& fig
             return;
         }
         const Picoseconds age = now - request.time;
-        if (request.counts && room == 0) {
+        const bool is_kept = room != 0 && !went_unnoticed(request);
+        if (request.counts && !is_kept) {
             ++figures.lost;
         } else if (request.counts) {
             figures.missed += age > each.stimulus->deadline.value_or(age) ? 1 : 0;
             figures.longest_open = std::max<Seconds>(figures.longest_open, age);
         }
-        room -= room != 0 ? 1 : 0;
+        room -= is_kept ? 1 : 0;
     };
-    std::ranges::for_each(waiting_, note_open);
-    std::ranges::for_each(undecided_, note_open);
+    if (overwrites(*each.stimulus)) {
+        std::ranges::for_each(undecided_.rbegin(), undecided_.rend(), note_open);
+        std::ranges::for_each(waiting_.rbegin(), waiting_.rend(), note_open);
+    } else {
+        std::ranges::for_each(waiting_, note_open);
+        std::ranges::for_each(undecided_, note_open);
+    }
 }
 
 void Responder::reset_figures() {
     for (Source& source : sources_) {
-        source = {source.stimulus, source.waiting};
+        source = {source.stimulus, source.waiting, source.raises};
     }
     const auto leave_out = [](Request& request) { request.counts = false; };
     std::ranges::for_each(posted_, leave_out);

@@ -35,6 +35,8 @@ public:
         Picoseconds time{0};
         /// The figures cover it.
         bool counts = true;
+        /// It has made an interrupt pending. So the chip has not kept the earlier ones of its source that did not.
+        bool raised = false;
     };
 
     explicit Responder(ClockSetting clock) : clocks_{clock} {}
@@ -62,6 +64,8 @@ private:
         const Stimulus* stimulus = nullptr;
         /// Its requests in `waiting_`.
         std::size_t waiting = 0;
+        /// One of them has been `raised`.
+        bool raises = false;
         StimulusFigures counts;
         TimeTally times;
         Seconds total_wait{0};
@@ -72,6 +76,12 @@ private:
     };
 
     void admit(Cycles before, bool is_serving);
+    /// Loses the waiting requests that this one shows to be gone.
+    void displace_by(const Request& request);
+    /// It raised nothing, though others of its source do.
+    [[nodiscard]] bool went_unnoticed(const Request& request) const {
+        return !request.raised && sources_[request.source].raises;
+    }
     void lose(const Request& request);
     void answer(const Waiting& request, CycleSpan pass);
     [[nodiscard]] Picoseconds time_at(Cycles cycle) const;

@@ -40,6 +40,9 @@ public:
     CsvRows(std::string_view text, const std::string& file)
         : rest_(without_byte_order_mark(text)), file_(file), separator_(separator_of(rest_)) {}
 
+    /// The file has one column, so a comma in the rows to come is part of a number.
+    void stop_separating() { separator_ = '\n'; }
+
     bool next() {
         cells.clear();
         while (cells.empty() && !rest_.empty()) {
@@ -123,39 +126,103 @@ std::optional<std::size_t> position_of(const CsvColumn& column, const std::vecto
     return found != headings.end() ? std::optional<std::size_t>{found - headings.begin()} : std::nullopt;
 }
 
-/// Leaves `rows` at the first that holds samples, and gives the one before it.
-std::vector<std::string> skip_to_samples(CsvRows& rows, const SampleColumns& columns) {
-    const std::string* heading = nullptr;
-    for (const auto* column : {&columns.times, &columns.values}) {
-        heading = *column && std::holds_alternative<std::string>(**column) ? &std::get<std::string>(**column) : heading;
+/// Oscilloscopes write one under the headings. What a spreadsheet leaves of a failed formula is no unit.
+bool holds_units(const CsvRows& rows) {
+    const auto is_word = [](const std::string& cell) {
+        const std::string word = lower_case(cell);
+        return word.find_first_of("0123456789#") == std::string::npos && word != "nan" && !word.ends_with("inf");
+    };
+    return is_word(rows.cells.front()) && (rows.cells.size() == 1 || is_word(rows.cells[1]));
+}
+
+struct Header {
+    std::vector<std::string> headings;
+    std::vector<std::string> units;
+
+    /// The last word of the column's unit, or else of its heading: of "Time (ms)", "t/ms", "t_ms" or "timeMs".
+    [[nodiscard]] std::string unit_of(std::size_t position) const {
+        const auto& cells = position < units.size() && !units[position].empty() ? units : headings;
+        std::string_view text = position < cells.size() ? std::string_view{cells[position]} : "";
+        text = text.substr(0, text.find_last_not_of(")] ") + 1);
+        text.remove_prefix(text.find_last_of("([_/ ") + 1);
+        const auto starts_word = [](unsigned char before, unsigned char letter) {
+            return std::islower(before) != 0 && std::isupper(letter) != 0;
+        };
+        const auto* const hump = std::ranges::adjacent_find(text, starts_word);
+        // The capital of "mV" or "uSec" starts no word, but that of "tMs" does.
+        return lower_case(hump == text.end() || (hump == text.begin() && *hump != 't')
+                              ? text
+                              : std::string_view{hump + 1, text.end()});
     }
-    std::vector<std::string> before;
+};
+
+/// Leaves `rows` at the first that holds samples.
+Header read_header(CsvRows& rows, const std::string& heading) {
     std::vector<std::string> likely_headings;
-    for (; rows.next(); before = rows.cells) {
-        if (heading != nullptr ? position_of(*heading, before).has_value() : holds_only_numbers(rows)) {
-            return before;
-        }
-        if (heading == nullptr && std::isdigit(static_cast<unsigned char>(rows.cells.front()[0])) != 0) {
-            rows.fail("this row is neither all numbers nor headings; if it is right, give 'column' as a heading");
+    for (std::vector<std::string> before; rows.next(); before = rows.cells) {
+        if (position_of(heading, rows.cells)) {
+            Header header{rows.cells};
+            if (header.headings.size() == 1 && rows.separator() == ',') {
+                rows.stop_separating();
+            }
+            if (rows.next() && holds_units(rows)) {
+                header.units = rows.cells;
+                rows.next();
+            }
+            if (rows.cells.empty()) {
+                rows.fail("the file holds no row of numbers");
+            }
+            return header;
         }
         if (likely_headings.empty() && holds_only_numbers(rows)) {
             likely_headings = before;
         }
     }
-    if (heading == nullptr || position_of(*heading, before)) {
-        rows.fail("the file holds no row of numbers");
-    }
     const std::vector<std::string_view> names(likely_headings.begin(), likely_headings.end());
-    rows.fail(fmt::format("the file ends without the heading '{}'{}", *heading, did_you_mean(*heading, names)));
+    rows.fail(fmt::format("the file ends without the heading '{}'{}", heading, did_you_mean(heading, names)));
 }
 
-double picoseconds_in_unit(std::string_view heading) {
-    constexpr std::array<std::pair<std::string_view, double>, 7> units{
-        {{"ns", 1e3}, {"us", 1e6}, {"µs", 1e6}, {"μs", 1e6}, {"\xB5s", 1e6}, {"ms", 1e9}, {"millis", 1e9}}};
-    const std::string words = lower_case(heading.substr(0, heading.find_last_not_of(")] ") + 1));
-    const std::string_view last = std::string_view{words}.substr(words.find_last_of("([_/ ") + 1);
-    const auto* unit = std::ranges::find(units, last, &std::pair<std::string_view, double>::first);
-    return unit != units.end() ? unit->second : std::pico::den;
+/// The same where no heading is known.
+Header read_header(CsvRows& rows) {
+    for (std::vector<std::string> before; rows.next(); before = rows.cells) {
+        if (holds_only_numbers(rows)) {
+            return {before};
+        }
+        if (std::isdigit(static_cast<unsigned char>(rows.cells.front()[0])) != 0) {
+            rows.fail("this row is neither all numbers nor headings; if it is right, give 'column' as a heading");
+        }
+    }
+    rows.fail("the file holds no row of numbers");
+}
+
+Header read_header(CsvRows& rows, const SampleColumns& columns) {
+    for (const auto& column : {columns.values, columns.times}) {
+        if (const auto* heading = column ? std::get_if<std::string>(&*column) : nullptr) {
+            return read_header(rows, *heading);
+        }
+    }
+    return read_header(rows);
+}
+
+double picoseconds_in(std::string_view unit) {
+    constexpr std::array<std::pair<std::string_view, double>, 9> prefixes{{{"nano", 1e3},
+                                                                           {"n", 1e3},
+                                                                           {"micro", 1e6},
+                                                                           {"u", 1e6},
+                                                                           {"µ", 1e6},
+                                                                           {"μ", 1e6},
+                                                                           {"\xB5", 1e6},
+                                                                           {"milli", 1e9},
+                                                                           {"m", 1e9}}};
+    constexpr std::array<std::string_view, 5> seconds{"s", "sec", "secs", "second", "seconds"};
+    for (const auto& [prefix, picoseconds] : prefixes) {
+        if (unit.starts_with(prefix) && std::ranges::count(seconds, unit.substr(prefix.size())) != 0) {
+            return picoseconds;
+        }
+    }
+    const bool is_minute = unit == "min" || unit == "minutes";
+    const bool is_hour = unit == "h" || unit == "hours";
+    return (is_minute ? 60.0 : is_hour ? 3600.0 : 1.0) * std::pico::den;
 }
 
 /// Reads one column, and sees to it that its commas are decimal ones.
@@ -222,13 +289,13 @@ Samples read_samples(std::string_view text, const std::string& file, const Sampl
     if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
         rows.fail("the file is in UTF-16; save it as UTF-8");
     }
-    const std::vector<std::string> headings = skip_to_samples(rows, columns);
+    const Header header = read_header(rows, columns);
+    const std::vector<std::string>& headings = header.headings;
     const std::optional<std::size_t> time_position =
         columns.times ? std::optional{place_column(rows, *columns.times, headings)} : std::nullopt;
     const std::size_t position =
         columns.values ? place_column(rows, *columns.values, headings) : only_column(rows, time_position);
-    const double unit =
-        picoseconds_in_unit(time_position && *time_position < headings.size() ? headings[*time_position] : "");
+    const double unit = picoseconds_in(time_position ? header.unit_of(*time_position) : "");
     // Without headings, or below a mere title, the first row says how many cells there are.
     const bool has_headings = headings.size() > position && (columns.values || headings.size() == rows.cells.size());
     const std::size_t width = has_headings ? headings.size() : rows.cells.size();
@@ -236,11 +303,12 @@ Samples read_samples(std::string_view text, const std::string& file, const Sampl
     NumberColumn values{position};
     NumberColumn times{time_position.value_or(0)};
     const double first_time = time_position ? times.read(rows) : 0;
-    Samples samples;
+    const std::string value_unit = header.unit_of(position);
+    Samples samples{.in_millivolts = value_unit == "mv" || value_unit == "millivolts"};
     do {
         if (rows.cells.size() > width && rows.separator() == ',') {
             rows.fail(fmt::format("this row has {} cells, and those above have {}; a file with decimal commas needs "
-                                  "semicolons between its cells",
+                                  "semicolons between its cells, or else one column whose heading is given as 'column'",
                                   rows.cells.size(), width));
         }
         if (samples.values.size() == most_samples) {

@@ -16,7 +16,7 @@ using CsvColumn = std::variant<std::string, std::size_t>;
 struct SampleColumns {
     /// Empty: the only one, besides that of the times.
     std::optional<CsvColumn> values;
-    /// In seconds, unless the heading ends in another unit: "time (ms)".
+    /// In seconds, unless the heading or a row below it ends in another unit: "time (ms)".
     std::optional<CsvColumn> times;
 };
 
@@ -24,6 +24,8 @@ struct Samples {
     std::vector<double> values;
     /// Since the first row. Empty without a column of times.
     std::vector<Picoseconds> times;
+    /// The heading or the row of units says so.
+    bool in_millivolts = false;
 };
 
 /// Reads a CSV file as spreadsheets and instruments write them: with commas, semicolons or tabs, decimal commas, and

@@ -37,7 +37,7 @@ public:
 
     void put(const Request& request) override {
         write(changed(read().value_or(0), stimulus_.values[request.index % stimulus_.values.size()]));
-        on_outcome(request.serial, request.time);
+        on_outcome({request.serial, request.time});
     }
 
 private:

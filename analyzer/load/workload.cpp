@@ -113,6 +113,9 @@ void read_csv(const Settings& table, const std::filesystem::path& folder, Stimul
     const InputFile file =
         blaming(name, [&] { return read_input_file(folder / normal_path(name.text()), most_bytes); });
     Samples samples = read_samples(file.content, file.path.string(), columns);
+    if (samples.in_millivolts && stimulus.kind == StimulusKind::Adc && table.find("scale") == nullptr) {
+        std::ranges::for_each(samples.values, [](double& value) { value /= 1000; });
+    }
     stimulus.values = std::move(samples.values);
     stimulus.times = std::move(samples.times);
 }

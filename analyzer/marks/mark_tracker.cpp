@@ -73,11 +73,21 @@ MarkTracker::Slot& MarkTracker::slot_of(Address address) {
     return slots_[slot];
 }
 
-RegionId MarkTracker::add_span(std::string name, Address from, Address to) {
+RegionId MarkTracker::add_span(std::string name, std::span<const Address> from, std::span<const Address> to) {
     const auto id = static_cast<RegionId>(regions_.size());
-    // From an address to itself is from one time that it is reached to the next, in whichever call that may be.
-    const bool hands_over = from == to || lookup_.function_at(from) != lookup_.function_at(to);
-    regions_.push_back({.name = std::move(name), .sites = {{{id, from, true, hands_over}}, {{id, to}}}});
+    Region& region = regions_.emplace_back(Region{std::move(name)});
+    std::set<const Function*> enders;
+    for (const Address address : to) {
+        enders.insert(lookup_.function_at(address));
+    }
+    for (const Address address : from) {
+        // From an address to itself is from one time that it is reached to the next, in whichever call that may be.
+        const bool hands_over = std::ranges::equal(from, to) || !enders.contains(lookup_.function_at(address));
+        region.sites.push_back({{id, address, true, hands_over}});
+    }
+    for (const Address address : to) {
+        region.sites.push_back({{id, address}});
+    }
     index_sites();
     return id;
 }

@@ -23,8 +23,8 @@ public:
     /// Both must outlive it. It has the program's regions from the start.
     MarkTracker(const Program& program, const Lookup& lookup);
 
-    /// A region from one address to another. Its name must be new.
-    RegionId add_span(std::string name, Address from, Address to);
+    /// A region from any of some addresses to any of others. Its name must be new.
+    RegionId add_span(std::string name, std::span<const Address> from, std::span<const Address> to);
     void remove_span(RegionId region, Cycles cycle);
     [[nodiscard]] std::optional<RegionId> find_region(std::string_view name) const;
     [[nodiscard]] std::vector<std::string_view> region_names() const;

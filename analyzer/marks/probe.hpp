@@ -3,13 +3,14 @@
 #include "machine/units.hpp"
 
 #include <string>
+#include <vector>
 
 namespace everycycle::analyzer {
 
-/// Something to do each time that the instruction at `address` is about to run.
+/// Something to do each time that an instruction at `addresses` is about to run.
 struct Probe {
     enum class Kind : std::uint8_t {
-        /// Begins a pass of a region, which `end` ends.
+        /// Begins a pass of a region, which any of `ends` ends.
         Span,
         /// The address is a function's entry. Each pass counts under the value that `expression` has at its entry, or
         /// just after its return.
@@ -20,8 +21,9 @@ struct Probe {
     };
 
     Kind kind = Kind::Span;
-    Address address = 0;
-    Address end = 0;
+    /// One for each copy of the code. A function's entry has just one.
+    std::vector<Address> addresses;
+    std::vector<Address> ends;
     /// The region's, the function's or the place's.
     std::string name;
     std::string expression;

@@ -201,8 +201,8 @@ void add_names_of(Program further, ProgramBuilder& builder) {
         builder.add_symbol(std::move(symbol));
     }
     Program& program = builder.program();
-    for (const auto& [address, source] : further.statements) {
-        program.statements.push_back({address, *renumbered(source)});
+    for (const LineStart& start : further.statements) {
+        program.statements.emplace_back(start).source = *renumbered(start.source);
     }
     for (const auto& [range, function] : further.inlined) {
         program.inlined.push_back({range, static_cast<std::uint32_t>(function + program.inlined_functions.size())});

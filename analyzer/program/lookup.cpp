@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 namespace everycycle::analyzer {
@@ -219,7 +220,7 @@ const Function& Lookup::function(std::string_view name) const {
     return *named->function;
 }
 
-Address Lookup::address_of_line(std::string_view file, std::uint32_t line) const {
+Lookup::LineCopies Lookup::copies_of_line(std::string_view file, std::uint32_t line) const {
     const std::string wanted = normal_path(file);
     std::vector<std::uint8_t> matches(program_->files.size());
     std::ranges::transform(program_->files, matches.begin(),
@@ -249,18 +250,51 @@ Address Lookup::address_of_line(std::string_view file, std::uint32_t line) const
     if (!best) {
         throw InputError{fmt::format("{} has no code at or after line {}", printable(file), line)};
     }
-    return best->address;
+    return copies_of(best->source);
+}
+
+Lookup::LineCopies Lookup::copies_of(SourceLine line) const {
+    const auto is_that_line = [&](SourceLine other) {
+        return other.line == line.line && program_->files[other.file] == program_->files[line.file];
+    };
+    std::vector<LineStart> starts;
+    std::ranges::copy_if(program_->statements, std::back_inserter(starts), is_that_line, &LineStart::source);
+    const bool has_statements = !starts.empty();
+    for (const LineRow& row : has_statements ? std::span<const LineRow>{} : program_->lines) {
+        if (is_that_line(row.source)) {
+            starts.push_back({row.range.first, line});
+        }
+    }
+    const std::uint32_t first_column = std::ranges::min(starts, {}, &LineStart::column).column;
+    LineCopies copies;
+    std::map<const Function*, const LineStart*> firsts;
+    for (const LineStart& start : starts) {
+        const LineStart* first = firsts.try_emplace(function_at(start.address), &start).first->second;
+        if (start.is_only_start ? start.column == first_column : first == &start) {
+            copies.addresses.push_back(start.address);
+        } else if (has_statements && !start.is_only_start && start.column == first->column) {
+            copies.may_lack_some = true;
+        }
+    }
+    copies.addresses.erase(std::ranges::unique(copies.addresses).begin(), copies.addresses.end());
+    return copies;
+}
+
+std::optional<Lookup::LineCopies> Lookup::find_line(std::string_view text) const {
+    const std::size_t separator = text.find_last_of(":\\");
+    const auto line = parse_digits(text.substr(separator + 1), 10);
+    if (!line) {
+        return std::nullopt;
+    }
+    return copies_of_line(text.starts_with('\\') ? split_module(text).module : text.substr(0, separator), *line);
 }
 
 Address Lookup::address_of(std::string_view text) const {
     if (const auto address = parse_address(text)) {
         return *address;
     }
-    const std::size_t separator = text.find_last_of(":\\");
-    if (const auto line = parse_digits(text.substr(separator + 1), 10)) {
-        return address_of_line(text.starts_with('\\') ? split_module(text).module : text.substr(0, separator), *line);
-    }
-    return resolve(text).address;
+    const std::optional<LineCopies> line = find_line(text);
+    return line ? line->addresses.front() : resolve(text).address;
 }
 
 } // namespace everycycle::analyzer

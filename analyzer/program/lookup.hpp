@@ -25,6 +25,14 @@ public:
         const Symbol* symbol = nullptr;
     };
 
+    /// Where a line begins, in each copy that the compiler has made of it.
+    struct LineCopies {
+        /// In order, and never empty.
+        std::vector<Address> addresses;
+        /// A function begins it again elsewhere, which may be a further copy or only the rest of the first.
+        bool may_lack_some = false;
+    };
+
     explicit Lookup(const Program& program);
 
     /// The extents of all functions, in address order.
@@ -39,9 +47,11 @@ public:
     /// These throw InputError for an unknown name too, with "did you mean".
     [[nodiscard]] Named resolve(std::string_view name) const;
     [[nodiscard]] const Function& function(std::string_view name) const;
-    /// Where a line begins, or the next line that has code. `file` is the end of a path, with or without
-    /// its extension. Throws InputError.
-    [[nodiscard]] Address address_of_line(std::string_view file, std::uint32_t line) const;
+    /// Of that line, or the next that has code. `file` is the end of a path, with or without its extension. Throws
+    /// InputError.
+    [[nodiscard]] LineCopies copies_of_line(std::string_view file, std::uint32_t line) const;
+    /// The same for "main.c:42" or "\\main\\42". Empty if the text names no line.
+    [[nodiscard]] std::optional<LineCopies> find_line(std::string_view text) const;
     /// Takes "0x8000130", "main" or "main.c:42". Throws InputError.
     [[nodiscard]] Address address_of(std::string_view text) const;
 
@@ -57,6 +67,7 @@ private:
         std::vector<Spelling> spellings;
     };
     [[nodiscard]] std::span<const Spelling> spellings() const;
+    [[nodiscard]] LineCopies copies_of(SourceLine line) const;
 
     const Program* program_;
     std::vector<Span> spans_;

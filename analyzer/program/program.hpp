@@ -66,6 +66,10 @@ struct LineRow {
 struct LineStart {
     Address address = 0;
     SourceLine source;
+    /// Tells the statements of one line apart.
+    std::uint32_t column = 0;
+    /// Each execution of the statement passes just one such place. Only GCC promises that.
+    bool is_only_start = false;
 
     bool operator==(const LineStart&) const = default;
 };

@@ -66,7 +66,7 @@ void Probes::set_reader_source(std::function<Reader(const Probe&)> source) {
 
 Probes::Reader Probes::replayed_reader(const Probe& probe) const {
     try {
-        return reader_source_ && reads_value(probe) ? reader_source_(probe) : Reader{};
+        return reader_source_ && reads_value(probe) && !probe.addresses.empty() ? reader_source_(probe) : Reader{};
     } catch (const InputError&) {
         // It named something that a script had defined.
         return {};
@@ -109,6 +109,9 @@ void Probes::perform(const ProbeChange& change, Reader reader) {
 }
 
 void Probes::check(const Probe& probe) const {
+    if (probe.addresses.empty() || (probe.kind == Probe::Kind::Span && probe.ends.empty())) {
+        throw InputError("the probe is damaged");
+    }
     if (entries_.size() == limit) {
         throw InputError(fmt::format("there can be no more than {} probes", limit));
     }
@@ -117,7 +120,8 @@ void Probes::check(const Probe& probe) const {
     }
     std::size_t index = 0;
     for (const Entry& entry : entries_) {
-        if (switches_recording(probe) && switches_recording(entry.probe) && entry.probe.address == probe.address) {
+        if (switches_recording(probe) && switches_recording(entry.probe) &&
+            std::ranges::find_first_of(probe.addresses, entry.probe.addresses) != probe.addresses.end()) {
             throw InputError(fmt::format("probe {} switches recording at that address already", index));
         }
         ++index;
@@ -130,12 +134,12 @@ void Probes::insert(const Probe& probe, Reader reader) {
     const bool waits = probe.kind == Probe::Kind::RecordOn && std::ranges::none_of(entries_, switches_on);
     Entry& entry = entries_.emplace_back(Entry{probe, std::move(reader), ++last_watch_});
     if (probe.kind == Probe::Kind::Span) {
-        entry.id = simulation_.marks().add_span(probe.name, probe.address, probe.end);
+        entry.id = simulation_.marks().add_span(probe.name, probe.addresses, probe.ends);
         for (auto [each, last] = awaited_.equal_range(probe.name); each != last; ++each) {
             simulation_.marks().listen_to_region(entry.id, each->second);
         }
     } else if (reads_value(probe)) {
-        simulation_.marks().calls().tabulate(entry.id, probe.address,
+        simulation_.marks().calls().tabulate(entry.id, probe.addresses.front(),
                                              {probe.name, probe.expression, probe.kind == Probe::Kind::Return});
     } else if (waits) {
         simulation_.set_recording(false);
@@ -188,7 +192,7 @@ void Probes::index_callbacks() {
     std::vector<const Entry*> handlers;
     for (Entry& entry : entries_) {
         if (reads_value(entry.probe)) {
-            callbacks_.emplace(entry.probe.address, &entry);
+            callbacks_.emplace(entry.probe.addresses.front(), &entry);
         }
         for (const Address site : entry.return_sites) {
             callbacks_.emplace(site, &entry);
@@ -199,7 +203,9 @@ void Probes::index_callbacks() {
     }
     for (Entry& entry : entries_) {
         if (switches_recording(entry.probe)) {
-            callbacks_.emplace(entry.probe.address, &entry);
+            for (const Address address : entry.probe.addresses) {
+                callbacks_.emplace(address, &entry);
+            }
         }
     }
     simulation_.machine().on_counted = nullptr;
@@ -244,7 +250,7 @@ void Probes::pass_mark(Address address) {
                 // The timeline may have started afresh, with an earlier end to its slice.
                 rest_.schedule_at(simulation_.machine().now() + 1);
             }
-        } else if (entry.probe.kind == Probe::Kind::Return && address == entry.probe.address) {
+        } else if (entry.probe.kind == Probe::Kind::Return && address == entry.probe.addresses.front()) {
             learn_return_site(entry);
         } else {
             read(entry);

@@ -61,11 +61,15 @@ void probe_tables(auto& tables, auto& profile, auto& recipe) {
         column.choice("change", row.kind, probe_change_names);
         column("killed", row.index);
         column.choice("kind", row.probe.kind, probe_kind_names);
-        column("address", row.probe.address);
-        column("end_address", row.probe.end);
         column("name", row.probe.name);
         column("expression", row.probe.expression);
     });
+    const auto address_column = [](auto& column, auto& address) { column("address", address); };
+    tables.children(
+        "probe_addresses", recipe.probe_changes, [](auto& row) -> auto& { return row.probe.addresses; },
+        address_column);
+    tables.children(
+        "probe_ends", recipe.probe_changes, [](auto& row) -> auto& { return row.probe.ends; }, address_column);
 }
 
 } // namespace everycycle::analyzer::store

@@ -25,6 +25,7 @@ public:
         *end++ = ',';
         text_.append(digits.data(), end);
     }
+    void operator()(std::string_view name, bool value) { (*this)(name, value ? 1U : 0U); }
     [[nodiscard]] std::string finish() && { return std::move(text_) + ']'; }
 
 private:
@@ -51,6 +52,12 @@ public:
         const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
         require(error == std::errc{});
         rest_.remove_prefix(end - rest_.data());
+    }
+    void operator()(std::string_view name, bool& value) {
+        unsigned number = 0;
+        (*this)(name, number);
+        require(number <= 1);
+        value = number != 0;
     }
 
 private:

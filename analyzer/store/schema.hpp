@@ -124,6 +124,8 @@ void source_tables(auto& tables, auto& program) {
     tables.packed("statements", program.statements, [](auto& column, auto& row) {
         column("address", row.address);
         line_columns(column, row.source);
+        column("source_column", row.column);
+        column("is_only_start", row.is_only_start);
     });
     tables.list("inlined_functions", program.inlined_functions, [](auto& column, auto& row) {
         column("name", row.name);

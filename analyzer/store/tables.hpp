@@ -41,12 +41,13 @@ public:
         }
     }
 
-    template <typename Parent, typename Item>
-    void children(std::string_view name, const std::vector<Parent>& parents, std::vector<Item> Parent::*member,
-                  const auto& describe) {
+    /// `member` gives a parent's vector, by `std::invoke`.
+    template <typename Parent, typename Member>
+    void children(std::string_view name, const std::vector<Parent>& parents, Member member, const auto& describe) {
+        using Item = std::ranges::range_value_t<std::invoke_result_t<Member, const Parent&>>;
         create(name, list_columns<Item>("parent", describe));
         for (std::size_t id = 0; id < parents.size(); ++id) {
-            for (const Item& item : parents[id].*member) {
+            for (const Item& item : std::invoke(member, parents[id])) {
                 insert_keyed(id, item, describe);
             }
         }
@@ -103,11 +104,11 @@ public:
         });
     }
 
-    template <typename Parent, typename Item>
-    void children(std::string_view name, std::vector<Parent>& parents, std::vector<Item> Parent::*member,
-                  const auto& describe) {
+    template <typename Parent, typename Member>
+    void children(std::string_view name, std::vector<Parent>& parents, Member member, const auto& describe) {
+        using Item = std::ranges::range_value_t<std::invoke_result_t<Member, Parent&>>;
         select(name, list_columns<Item>("parent", describe), [&](ColumnReader& column) {
-            describe(column, (parents[read_key(column, parents.size())].*member).emplace_back());
+            describe(column, std::invoke(member, parents[read_key(column, parents.size())]).emplace_back());
         });
     }
 

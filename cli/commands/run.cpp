@@ -34,7 +34,12 @@ public:
             error = thrown.what();
         }
         attendant_.finish();
-        return session_.snapshot();
+        analyzer::Run result = session_.snapshot();
+        // A debug function that fails stops the target as a breakpoint does.
+        if (error && result.stop.reason == StopReason::Breakpoint && result.stop.message.empty()) {
+            result.stop.reason = StopReason::Interrupted;
+        }
+        return result;
     }
 
     [[nodiscard]] const analyzer::Program& program() const { return *session_.program(); }

@@ -14,9 +14,9 @@ void SourcePane::show_file(std::optional<std::uint32_t> file, std::shared_ptr<co
 
 std::vector<Address> SourcePane::addresses(Item item) const {
     std::vector<Address> starts;
-    for (const auto& [address, source] : workspace().program().statements) {
-        if (source.file == file_ && source.line == item + 1) {
-            starts.push_back(address);
+    for (const analyzer::LineStart& start : workspace().program().statements) {
+        if (start.source.file == file_ && start.source.line == item + 1) {
+            starts.push_back(start.address);
         }
     }
     for (const analyzer::LineRow& row : workspace().program().lines) {

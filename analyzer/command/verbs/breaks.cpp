@@ -43,7 +43,9 @@ void break_on_code(Environment& environment, const Arguments& arguments) {
         }
     }
     if (!breakpoint.condition) {
-        breakpoint.range.first = breakpoint.range.last = environment.instruction_address(where);
+        const std::vector<Address> addresses = environment.instruction_copies(where);
+        breakpoint.range = {addresses.front(), addresses.front()};
+        breakpoint.copies.assign(addresses.begin() + 1, addresses.end());
     }
     set_with_action(environment, arguments, std::move(breakpoint));
 }

@@ -28,34 +28,13 @@ void require_only_reading(Environment& environment, const Expression& expression
 }
 
 Probes::Reader reader_of(Environment& environment, const Expression& expression, const Probe& probe) {
-    require_only_reading(environment, expression, probe.address);
-    const Formula formula = environment.compile(expression, probe.address);
+    require_only_reading(environment, expression, probe.addresses.front());
+    const Formula formula = environment.compile(expression, probe.addresses.front());
     if (probe.kind == Probe::Kind::Return && formula.uses_locals()) {
         throw CommandError(expression.source, "a function's locals are gone once it has returned; its result is in a "
                                               "register, such as R0");
     }
     return [formula] { return real_of(formula()); };
-}
-
-/// Warns where the compiler has put a line into several functions, of which the address is in one.
-Address probed_address(Environment& environment, const Expression& place) {
-    const Address address = environment.instruction_address(place);
-    const Program& program = *environment.session.program();
-    const std::optional<SourceLine> line = program.line_at(address);
-    if (place.kind != Expression::Kind::Qualified || !line || environment.named_function(place) != nullptr) {
-        return address;
-    }
-    const Lookup lookup(program);
-    const Function* holder = lookup.function_at(address);
-    const auto is_copy = [&](const LineRow& row) {
-        return row.source == *line && lookup.function_at(row.range.first) != holder;
-    };
-    if (holder != nullptr && std::ranges::any_of(program.lines, is_copy)) {
-        environment.warn(place.source, fmt::format("this line is inlined in several functions, and only its copy in {} "
-                                                   "is probed; everycycle.h marks every copy",
-                                                   holder->name));
-    }
-    return address;
 }
 
 void add_span(Environment& environment, const Arguments& arguments) {
@@ -65,10 +44,9 @@ void add_span(Environment& environment, const Arguments& arguments) {
     if (label != nullptr && trimmed(label->word).empty()) {
         throw CommandError(label->source, "the name is empty");
     }
-    const Address start = probed_address(environment, from);
-    const Address end = probed_address(environment, to);
     const std::string name = label != nullptr ? label->word : fmt::format("{} to {}", from.source, to.source);
-    environment.session.probes().add({Probe::Kind::Span, start, end, printable(name)});
+    environment.session.probes().add(
+        {Probe::Kind::Span, environment.instruction_copies(from), environment.instruction_copies(to), printable(name)});
 }
 
 void add_value(Environment& environment, const Arguments& arguments) {
@@ -80,7 +58,10 @@ void add_value(Environment& environment, const Arguments& arguments) {
     if (function == functions.end()) {
         throw CommandError(place.source, "no function starts here");
     }
-    const Probe probe{arguments.has("ENTRY") ? Probe::Kind::Entry : Probe::Kind::Return, entry, 0, function->name,
+    const Probe probe{arguments.has("ENTRY") ? Probe::Kind::Entry : Probe::Kind::Return,
+                      {entry},
+                      {},
+                      function->name,
                       printable(expression.source)};
     environment.session.probes().add(probe, reader_of(environment, expression, probe));
 }
@@ -88,9 +69,10 @@ void add_value(Environment& environment, const Arguments& arguments) {
 void switch_recording(Environment& environment, const Arguments& arguments) {
     const bool on = arguments.has("ON");
     if (const Expression* place = arguments.find("address")) {
-        const Address address = probed_address(environment, *place);
-        environment.session.probes().add(
-            {on ? Probe::Kind::RecordOn : Probe::Kind::RecordOff, address, 0, printable(place->source)});
+        environment.session.probes().add({on ? Probe::Kind::RecordOn : Probe::Kind::RecordOff,
+                                          environment.instruction_copies(*place),
+                                          {},
+                                          printable(place->source)});
     } else {
         environment.session.probes().record(on);
     }
@@ -101,9 +83,12 @@ void say_whether_recording(Environment& environment, const Arguments& /*argument
 }
 
 std::string probe_text(const TargetView& view, const Probe& probe) {
-    const std::string address = view.text(probe.address);
+    const auto text_of = [&view](std::span<const Address> copies) {
+        return view.text(copies.front()) + (copies.size() > 1 ? fmt::format(" and {} more", copies.size() - 1) : "");
+    };
+    const std::string address = text_of(probe.addresses);
     switch (probe.kind) {
-    case Probe::Kind::Span: return fmt::format("({}-{}) '{}'", address, view.text(probe.end), probe.name);
+    case Probe::Kind::Span: return fmt::format("({}-{}) '{}'", address, text_of(probe.ends), probe.name);
     case Probe::Kind::Entry: return fmt::format("({}) {} at the entry of {}", address, probe.expression, probe.name);
     case Probe::Kind::Return: return fmt::format("({}) {} at the return of {}", address, probe.expression, probe.name);
     case Probe::Kind::RecordOn: return fmt::format("({}) recording on at {}", address, probe.name);

@@ -124,6 +124,7 @@ private:
         if (!offset || *offset >= line_section_.size() || !line_programs_.insert(*offset).second) {
             return;
         }
+        const bool is_by_gcc = text_attribute(unit_, DW_AT_producer).starts_with("GNU ");
         run_line_program(line_section_.substr(*offset), [&](const LineSequence& sequence) {
             const std::vector<LineRow>& rows = sequence.rows;
             const AddressRange whole{rows.front().range.first, rows.back().range.last};
@@ -139,9 +140,10 @@ private:
                     builder_.add_line({range, {*file, source.line}});
                 }
             }
-            for (const auto& [address, source] : sequence.statements) {
-                if (const auto file = file_of(source); file && whole.contains(address)) {
-                    builder_.program().statements.push_back({address, {*file, source.line}});
+            for (const LineStart& start : sequence.statements) {
+                if (const auto file = file_of(start.source); file && whole.contains(start.address)) {
+                    builder_.program().statements.push_back(
+                        {start.address, {*file, start.source.line}, start.column, is_by_gcc});
                 }
             }
         });

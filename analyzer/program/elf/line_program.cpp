@@ -42,6 +42,7 @@ public:
         case DW_LNS_advance_pc: address_ += code.varying() * instruction_length_; break;
         case DW_LNS_advance_line: source_.line += code.varying(true); break;
         case DW_LNS_set_file: source_.file = code.varying(); break;
+        case DW_LNS_set_column: column_ = code.varying(); break;
         case DW_LNS_negate_stmt: is_statement_ = !is_statement_; break;
         case DW_LNS_const_add_pc: address_ += special_advance(255); break;
         case DW_LNS_fixed_advance_pc: address_ += code.fixed(2); break;
@@ -74,6 +75,7 @@ private:
             is_statement_ = starts_as_statement_;
             address_ = 0;
             source_ = first_line;
+            column_ = 0;
         }
     }
 
@@ -81,7 +83,7 @@ private:
         end_row();
         sequence_.rows.push_back({{address_, address_}, source_});
         if (is_statement_) {
-            sequence_.statements.push_back({address_, source_});
+            sequence_.statements.push_back({address_, source_, column_});
         }
         is_plain_ = is_plain_ && is_statement_;
     }
@@ -107,6 +109,7 @@ private:
 
     Address address_ = 0;
     SourceLine source_ = first_line;
+    std::uint32_t column_ = 0;
     bool is_statement_ = true;
     LineSequence sequence_;
     bool is_plain_ = true;

@@ -225,7 +225,7 @@ private:
                 return;
             }
             add_local(die, scope, found,
-                      [this, die, where = DwarfExpression{die, DW_AT_location, found.pc},
+                      [this, die, where = DwarfExpression{die, DW_AT_location, found.pc, found.at_entry},
                        rules = found.rules](const RestingTarget& frame) mutable {
                           const Type* type = types_.of(die);
                           return Object{type, where.operations.empty()

@@ -204,11 +204,18 @@ private:
 
 } // namespace
 
-DwarfExpression::DwarfExpression(Dwarf_Die& die, unsigned name, Address pc) {
+DwarfExpression::DwarfExpression(Dwarf_Die& die, unsigned name, Address pc, bool at_entry) {
     Dwarf_Op* first = nullptr;
     std::size_t count = 0;
-    if (dwarf_getlocation_addr(dwarf_attr(&die, name, &attribute), pc, &first, &count, 1) == 1) {
-        operations = {first, count};
+    Dwarf_Addr base = 0;
+    Dwarf_Addr start = 0;
+    Dwarf_Addr end = 0;
+    Dwarf_Attribute* const list = dwarf_attr(&die, name, &attribute);
+    for (std::ptrdiff_t next = 0; (next = dwarf_getlocations(list, next, &base, &start, &end, &first, &count)) > 0;) {
+        if (start <= pc && (pc < end || (at_entry && start == pc))) {
+            operations = {first, count};
+            return;
+        }
     }
 }
 

@@ -10,7 +10,9 @@ using Place = decltype(Object::place);
 /// The expression that an attribute gives for one address. It is empty where there is none.
 struct DwarfExpression {
     DwarfExpression() = default;
-    DwarfExpression(Dwarf_Die& die, unsigned name, Address pc);
+    /// `at_entry` of its function, it is the value as passed: GCC gives that for no bytes of code, if the first
+    /// statement changes it without an instruction.
+    DwarfExpression(Dwarf_Die& die, unsigned name, Address pc, bool at_entry = false);
 
     Dwarf_Attribute attribute{};
     std::span<const Dwarf_Op> operations;

@@ -51,12 +51,30 @@ TEST(Csv, ReadsWhatSpreadsheetsAndInstrumentsWrite) {
          {"t,volts\n0,0.5\n1,1.25\n", "\xEF\xBB\xBFt,Volts\r\n0,0.5\r\n\r\n1,+125e-2", "t;volts\n0;0,5\n1;1,25\n;\n",
           "sep=;\nt;volts\n0;0,5\n1;1,25\n", "Rate,1000\n\nt,volts,\n0, 0.5 ,\r1,1.25,\n",
           "t\tvolts\n0\t0.5\n1\t1.25\n", "\"t\",\"volts\"\n\"0\",\"0,5\"\n\"1\",\"1,25\"\n",
-          "# probe 1\n0,0.5\n1,1.25\n"}) {
+          "X,volts,Start\nSequence,Volt,-6e-3\n0,0.5,\n1,1.25,\n", "# probe 1\n0,0.5\n1,1.25\n"}) {
         EXPECT_THAT(read_samples(text, "", {std::size_t{2}}).values, ElementsAre(0.5, 1.25)) << text;
         if (!text.starts_with('#')) {
             EXPECT_THAT(read_samples(text, "", {"volts"}).values, ElementsAre(0.5, 1.25)) << text;
         }
     }
+}
+
+TEST(Csv, ReadsOneColumnWithDecimalCommas) {
+    EXPECT_THAT(read_samples("volts\n0,5\n2\n1,25\n", "", {"volts"}).values, ElementsAre(0.5, 2, 1.25));
+}
+
+TEST(Csv, TakesUnitsFromTheHeadingsOrTheRowBelow) {
+    for (const std::string heading : {"Time (msec)", "timeMs", "tMs", "t/ms", "t_milliseconds", "t [mSec]", "millis"}) {
+        EXPECT_THAT(read_samples(heading + ",v\n0,0\n2,0\n", "", {"v", heading}).times, ElementsAre(0ms, 2ms))
+            << heading;
+    }
+    EXPECT_THAT(read_samples("Times,v\n0,0\n2,0\n", "", {"v", "Times"}).times, ElementsAre(0s, 2s));
+    const Stimulus stimulus =
+        workload_of("[stimulus.a]\nadc = 'AIN0'\ncsv = 'samples.csv'\ntime_column = 'Time'\ncolumn = 'A'",
+                    "Time,A\n(us),(mV)\n\n0,5\n3,2000\n")
+            .stimuli.front();
+    EXPECT_THAT(stimulus.values, ElementsAre(0.005, 2));
+    EXPECT_THAT(stimulus.times, ElementsAre(0us, 3us));
 }
 
 TEST(Csv, RefusesWhatIsWrongOrAmbiguousWithItsLine) {
@@ -65,7 +83,9 @@ TEST(Csv, RefusesWhatIsWrongOrAmbiguousWithItsLine) {
     };
     EXPECT_THAT(refusal("v\n1\n\n1.5V\n"), HasSubstr("s.csv:4: '1.5V'"));
     EXPECT_THAT(refusal("v\n1.5V\n2\n"), HasSubstr("s.csv:2:"));
-    EXPECT_THAT(refusal("v\n0,5\n1,5\n", {"v"}), HasSubstr("s.csv:2: this row has 2 cells"));
+    EXPECT_THAT(refusal("t,v\n0,0,5\n", {"v"}), HasSubstr("s.csv:2: this row has 3 cells"));
+    EXPECT_THAT(refusal("v\n1,200\n", {"v"}), HasSubstr("s.csv:2: the comma in '1,200'"));
+    EXPECT_THAT(refusal("v\nNaN\n1\n", {"v"}), HasSubstr("s.csv:2: 'NaN'"));
     EXPECT_THAT(refusal("v\n0,5\n1,5\n"), HasSubstr("s.csv:2:"));
     EXPECT_THAT(refusal("v\n900\n\"1,200\"\n"), HasSubstr("s.csv:3: the comma in '1,200'"));
     EXPECT_THAT(refusal("t,volts\n1,2\n", {"vols"}), HasSubstr("did you mean 'volts'"));

@@ -39,6 +39,22 @@ TEST(Stimuli, PinEdgesAndSamplesReachTheFirmware) {
     session.expect_exact_replay();
 }
 
+TEST(Stimuli, AnEdgeThatTheChipDoesNotKeepIsLostAndDelaysNoOther) {
+    // The first comes before the pin is set up, and the third and last before the handler has cleared the flag.
+    Wired session{wired_with(R"(
+        [stimulus.trigger]
+        pin = "PA0"
+        edge = "rising"
+        at = ["1us", "10ms", "10002us", "50ms", "90ms", "90002us"]
+        response = "IRQ6_Handler"
+        deadline = "1ms")")};
+    const StimulusFigures figures = load_after_run(session).front();
+    EXPECT_EQ(session.word("edges"), 3);
+    EXPECT_EQ(figures.answered, 3);
+    EXPECT_EQ(figures.lost, 3);
+    EXPECT_EQ(figures.missed, 0);
+}
+
 TEST(Stimuli, AMessageArrivesWithItsLastByteAndIsLostWithAny) {
     const auto toml = "[stimulus.line]\nuart = 'USART1'\nsend = [\"ab\\n\", [0x63, 10]]\nevery = '10ms'\ncount = 4\n"
                       "response = 'on_line'";
@@ -214,6 +230,15 @@ TEST(Pairing, APassThatIsUnderWayAnswersOnlyIfItWaitsForRequests) {
     EXPECT_EQ(Pairing({}, {15}).after({{0, 5}, {10, 20}, {30, 40}}).max, 25us);
     EXPECT_EQ(Pairing({}, {15, 100}).after({{0, 20}, {21, 105}}).max, 5us);
     EXPECT_EQ(Pairing({.waits = true}, {15}).after({{0, 5}, {10, 20}, {30, 40}}).max, 5us);
+}
+
+TEST(Pairing, ASampleOverwritesTheOneThatWaitsButASignalDoesNot) {
+    const auto longest = [](Stimulus::Kind kind, std::vector<double> values) {
+        return Pairing({.kind = kind, .values = std::move(values), .queue = 1}, {10, 20, 30}).after({{35, 40}}).max;
+    };
+    EXPECT_EQ(longest(Stimulus::Kind::Adc, {1}), 10us);
+    EXPECT_EQ(longest(Stimulus::Kind::Assignment, {1, 2}), 10us);
+    EXPECT_EQ(longest(Stimulus::Kind::Assignment, {1}), 30us);
 }
 
 TEST(Pairing, AFullQueueLosesTheNewestAndAnOpenRequestMissesItsDeadline) {

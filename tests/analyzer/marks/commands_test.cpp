@@ -49,6 +49,28 @@ TEST(ProbeCommands, ReadAParameterByItsName) {
     EXPECT_EQ(rows[1].passes, 4);
 }
 
+TEST(ProbeCommands, ReadAParameterAsItWasPassedAndAFloatAsANumber) {
+    ProbeDesk desk("copied");
+    desk("PROBE ENTRY count_down, length; PROBE RETURN half, S0; G");
+    const std::vector<CostByValue> tables = desk.session.snapshot().profile.costs_by_value;
+    EXPECT_EQ(tables.at(0).rows.at(0).least, 8);
+    EXPECT_EQ(tables.at(1).rows.at(0).least, 2.5);
+}
+
+TEST(ProbeCommands, TakeEachCopyOfALineOnce) {
+    ProbeDesk desk("copied");
+    EXPECT_EQ(desk(R"(PROBE copied.c:12, copied.c:14, "pulse"; PROBE copied.c:26, copied.c:28, "threaded"
+                      DEFINE int passes; BS \copied\12, 1, "passes++"; G; radix = 10; passes)"),
+              "30\n");
+    const Profile profile = desk.session.snapshot().profile;
+    // A pass of the spinning loop takes at least three cycles.
+    EXPECT_EQ(row_named(profile.regions, "pulse").inclusive.passes, 30);
+    EXPECT_GT(row_named(profile.regions, "pulse").inclusive.max, 3 * 99);
+    EXPECT_EQ(row_named(profile.regions, "threaded").inclusive.passes, 10);
+    EXPECT_GT(row_named(profile.regions, "threaded").inclusive.max, 3 * 49);
+    EXPECT_THAT(profile.unmatched_marks, testing::IsEmpty());
+}
+
 TEST(ProbeCommands, RefuseWhatCannotWork) {
     ProbeDesk desk("marked");
     EXPECT_THAT(desk.refusal("PROBE ENTRY main + 2, R0"), HasSubstr("no function starts here"));

@@ -18,10 +18,10 @@ namespace {
 class Probed : public testing::Test {
 protected:
     void add(Probe::Kind kind, const std::string& place, Probes::Reader reader = {}) {
-        session.probes().add({kind, session.address(place), 0, place}, std::move(reader));
+        session.probes().add({kind, {session.address(place)}, {}, place}, std::move(reader));
     }
     void add_span(const std::string& from, const std::string& to) {
-        session.probes().add({Probe::Kind::Span, session.address(from), session.address(to), from + to});
+        session.probes().add({Probe::Kind::Span, {session.address(from)}, {session.address(to)}, from + to});
     }
     Probes::Reader r0() {
         return [this] { return session.registers()[0].value; };
@@ -69,7 +69,7 @@ TEST_F(Probed, APassThatAChipResetCutsShortAddsToTheTotalsOnly) {
 TEST(Spans, KeepTheirTimeAcrossAChangeOfClock) {
     Loaded session("stm32_logger", std::chrono::milliseconds(20));
     const Hertz at_reset = session.clock();
-    session.probes().add({Probe::Kind::Span, session.pc(), session.address("Default_Handler"), "all"});
+    session.probes().add({Probe::Kind::Span, {session.pc()}, {session.address("Default_Handler")}, "all"});
     session.go();
     ASSERT_NE(session.clock(), at_reset);
     EXPECT_NEAR(session.snapshot().profile.regions.at(0).elapsed.time.count(), session.seconds().count(), 1e-9);

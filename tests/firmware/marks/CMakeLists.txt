@@ -1,6 +1,7 @@
 everycycle_firmware(marked CPU cortex-m0 SOURCES marked.c FLAGS -O1)
 everycycle_firmware(marked_slower CPU cortex-m0 SOURCES marked.c FLAGS -O1 -DSLOWER)
 everycycle_firmware(probed CPU cortex-m0 BARE SOURCES probed.S)
+everycycle_firmware(copied CPU cortex-m4 FPU SOURCES copied.c FLAGS -O2)
 everycycle_firmware(guarded CPU cortex-m3 SOURCES guarded.cpp)
 everycycle_mcs51_firmware(optimised_sdcc SOURCES optimised.c optimised_other.c)
 
