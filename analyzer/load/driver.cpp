@@ -103,7 +103,7 @@ private:
     }
 
     void deliver(Inlet::Outcome outcome) {
-        const auto [serial, time, raised] = outcome;
+        const auto [serial, time, raising] = outcome;
         const bool counts = serial >= first_counted_;
         if (time == no_time) {
             lost_ += counts ? 1 : 0;
@@ -113,7 +113,7 @@ private:
         last_activity_ = std::max(last_activity_, time);
         if (responder_ != nullptr) {
             driver_.mail_.requests.emplace_back(responder_,
-                                                Responder::Request{number_, machine_.now(), time, counts, raised});
+                                                Responder::Request{number_, machine_.now(), time, counts, raising});
             ++driver_.unsettled_;
         }
     }

@@ -9,7 +9,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <ranges>
 
 namespace everycycle::analyzer {
 namespace {
@@ -86,39 +85,12 @@ private:
     std::deque<Message> on_the_line_;
 };
 
-/// Tells whether something makes an interrupt pending. Once one has been, it looks at no other.
-class InterruptWatch {
-public:
-    explicit InterruptWatch(sim::Core& core) : core_(core) {
-        constexpr unsigned most_numbers = 512;
-        std::ranges::copy_if(std::views::iota(0U, most_numbers), std::back_inserter(numbers_),
-                             [&](unsigned number) { return core.is_pending(number).has_value(); });
-    }
-
-    bool is_raised_by(const auto& action) {
-        const auto is_pending = [this](unsigned number) { return core_.is_pending(number) == true; };
-        quiet_.clear();
-        std::ranges::remove_copy_if(numbers_, std::back_inserter(quiet_), is_pending);
-        action();
-        const auto raised = std::ranges::find_if(quiet_, is_pending);
-        if (raised != quiet_.end()) {
-            numbers_ = {*raised};
-        }
-        return raised != quiet_.end();
-    }
-
-private:
-    sim::Core& core_;
-    std::vector<unsigned> numbers_;
-    std::vector<unsigned> quiet_;
-};
-
 class PinInlet final : public Inlet {
 public:
     PinInlet(const Stimulus& stimulus, sim::Machine& machine, sim::PinPort& port, std::uint32_t pin)
         : stimulus_(stimulus), port_(port), pin_(pin), pulse_end_(machine, [this] { drive(is_high_at_rest()); }) {
         if (!stimulus.response.empty()) {
-            interrupts_.emplace(machine.core());
+            interrupts_.emplace(machine);
         }
         drive(is_high_at_rest());
     }
@@ -132,12 +104,12 @@ public:
             return on_outcome({request.serial, no_time});
         }
         drive(is_high_at_rest());
-        const bool raised = make_edge();
+        const Raising raising = make_edge();
         pulse_ends_at_ = stimulus_.pulse_width          ? later_by(request.time, *stimulus_.pulse_width)
                          : request.next_time != no_time ? request.time + (request.next_time - request.time) / 2
                                                         : no_time;
         pulse_end_.schedule_at(pulse_ends_at_);
-        on_outcome({request.serial, request.time, raised});
+        on_outcome({request.serial, request.time, raising});
     }
 
 private:
@@ -145,14 +117,13 @@ private:
         return stimulus_.kind == Stimulus::Kind::BothEdges ? (port_.levels() & pin_) != 0
                                                            : stimulus_.kind == Stimulus::Kind::FallingEdge;
     }
-    /// True if it is seen to make an interrupt pending.
-    bool make_edge() {
+    Raising make_edge() {
         const auto toggle = [this] { drive(!is_high_); };
         if (!interrupts_) {
             toggle();
-            return false;
+            return Raising::None;
         }
-        return interrupts_->is_raised_by(toggle);
+        return interrupts_->observe(toggle);
     }
     void drive(bool high) {
         is_high_ = high;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "load/arrivals.hpp"
+#include "load/interrupt_watch.hpp"
 #include "session/virtual_registers.hpp"
 
 namespace everycycle::analyzer {
@@ -24,8 +25,7 @@ public:
         std::uint64_t serial = 0;
         /// When it had wholly arrived, or `no_time` if it was lost.
         Picoseconds arrival = no_time;
-        /// An edge has made an interrupt pending.
-        bool raised = false;
+        Raising raising = Raising::None;
     };
     /// Hears once of each request, then or later.
     std::function<void(Outcome)> on_outcome;

@@ -1,6 +1,7 @@
 #include "load/responder.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace everycycle::analyzer {
 
@@ -27,7 +28,7 @@ std::uint32_t Responder::serve(const Stimulus& stimulus) {
 
 void Responder::take(Cycles before) {
     for (; !posted_.empty() && posted_.front().cycle < before; posted_.pop_front()) {
-        sources_[posted_.front().source].raises |= posted_.front().raised;
+        sources_[posted_.front().source].raises |= posted_.front().raised();
         if (waiting_.size() + undecided_.size() < most_open) {
             undecided_.push_back(posted_.front());
         } else {
@@ -51,12 +52,13 @@ void Responder::lose(const Request& request) { sources_[request.source].counts.l
 
 void Responder::displace_by(const Request& request) {
     Source& source = sources_[request.source];
-    // Each raised one has displaced those before it, so the search ends at the next.
+    // Each raised one has displaced those before it, so the search ends at the next that stays.
+    bool displaces_raised = request.raising == Raising::RaisedAgain;
     for (auto earlier = waiting_.end(); source.waiting != 0 && earlier != waiting_.begin();) {
         if ((--earlier)->source != request.source) {
             continue;
         }
-        if (earlier->raised) {
+        if (earlier->raised() && !std::exchange(displaces_raised, false)) {
             break;
         }
         lose(*earlier);
@@ -69,7 +71,7 @@ void Responder::admit(Cycles before, bool is_serving) {
     for (; !undecided_.empty() && undecided_.front().cycle < before; undecided_.pop_front()) {
         const Request& request = undecided_.front();
         Source& source = sources_[request.source];
-        if (request.raised || overwrites(*source.stimulus)) {
+        if (request.raised() || overwrites(*source.stimulus)) {
             displace_by(request);
         }
         const bool behind_another = is_serving || !waiting_.empty();

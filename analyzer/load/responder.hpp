@@ -1,6 +1,7 @@
 #pragma once
 
 #include "load/figures.hpp"
+#include "load/interrupt_watch.hpp"
 #include "load/time_tally.hpp"
 #include "load/workload.hpp"
 #include "profile/timeline.hpp"
@@ -35,8 +36,9 @@ public:
         Picoseconds time{0};
         /// The figures cover it.
         bool counts = true;
-        /// It has made an interrupt pending. So the chip has not kept the earlier ones of its source that did not.
-        bool raised = false;
+        Raising raising = Raising::None;
+
+        [[nodiscard]] bool raised() const { return raising != Raising::None; }
     };
 
     explicit Responder(ClockSetting clock) : clocks_{clock} {}
@@ -64,7 +66,7 @@ private:
         const Stimulus* stimulus = nullptr;
         /// Its requests in `waiting_`.
         std::size_t waiting = 0;
-        /// One of them has been `raised`.
+        /// One of them has `raised` an interrupt.
         bool raises = false;
         StimulusFigures counts;
         TimeTally times;
@@ -80,7 +82,7 @@ private:
     void displace_by(const Request& request);
     /// It raised nothing, though others of its source do.
     [[nodiscard]] bool went_unnoticed(const Request& request) const {
-        return !request.raised && sources_[request.source].raises;
+        return !request.raised() && sources_[request.source].raises;
     }
     void lose(const Request& request);
     void answer(const Waiting& request, CycleSpan pass);

@@ -67,6 +67,7 @@ void Contexts::after_entry(Cycles latency) {
     }
     cpu_.sp_bias = 0;
     machine_.record_counters();
+    machine_.note_entry(level.number);
     TraceEvent event{machine_.now(),
                      cpu_.pc(),
                      level.pc,

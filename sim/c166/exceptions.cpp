@@ -194,6 +194,7 @@ void Exceptions::enter(Handling handling, Address handler, unsigned status, Cycl
     const auto number = static_cast<std::uint16_t>(handling.number);
     processor_.jump(handler);
     machine.record_counters();
+    machine.note_entry(number);
     processor_.record(TraceKind::ExceptionEntry, interrupted, number);
     cpu_.push(cpu_.psw());
     if (is_segmented()) {

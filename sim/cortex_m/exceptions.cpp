@@ -208,6 +208,7 @@ void Exceptions::start_handler(const Context& interrupted, Cycles cycles) {
     const auto id = static_cast<std::uint16_t>(number);
     const auto latency = static_cast<Address>(std::min<Cycles>(now - nvic_[number].requested_at, ~Address{0}));
     ledger_.book_elapsed(entry_cost_.at(ledger_, handler), Cause::Exception, now - start);
+    machine_.note_entry(number);
     machine_.trace().record({start, handler, interrupted.pc, interrupted.sp, TraceKind::ExceptionEntry, id});
     machine_.trace().record({start, interrupted.frame, latency, regs_.r[sp_reg], TraceKind::ExceptionLatency, id});
     scheduler_.request_attention();

@@ -88,6 +88,12 @@ public:
         }
     }
 
+    /// No core numbers an exception higher.
+    static constexpr unsigned exception_numbers = 512;
+    /// For the core, with each `ExceptionEntry`.
+    void note_entry(unsigned number) { ++entries_[number % exception_numbers]; }
+    [[nodiscard]] std::uint64_t entries(unsigned number) const { return entries_[number]; }
+
     [[nodiscard]] std::span<const Watchpoint> watchpoints() const { return watchpoints_; }
     void set_watchpoints(std::vector<Watchpoint> watchpoints);
     [[nodiscard]] bool watches(DataAccess access) const;
@@ -146,6 +152,7 @@ private:
     std::optional<Stop> stop_;
     bool reset_requested_ = false;
     std::vector<std::unique_ptr<Device>> devices_;
+    std::vector<std::uint64_t> entries_ = std::vector<std::uint64_t>(exception_numbers);
     std::unique_ptr<Core> core_;
 };
 

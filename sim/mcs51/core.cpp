@@ -312,6 +312,7 @@ private:
         const Address interrupted = pc();
         processor_.jump(code_address(8 * entry.number + 3));
         machine_.record_counters();
+        machine_.note_entry(entry.number);
         record(TraceKind::ExceptionEntry, interrupted, entry.number);
         processor_.push_frame(interrupted);
 

@@ -98,6 +98,22 @@ TEST(Stimuli, DriveAn8051) {
     EXPECT_EQ(console, "OK");
 }
 
+TEST(Stimuli, AnEdgeWhoseInterruptGoesAwayUntakenIsLost) {
+    // Until its start-up is over, INT0 follows the pin's level.
+    Session session{{.firmware = {test::sample("edges51.ihx")}, .limit = 100ms, .workload = workload_of(R"(
+        [stimulus.key]
+        pin = "P3.2"
+        edge = "falling"
+        width = "20us"
+        at = ["10us", "50ms"]
+        response = "on_key"
+        deadline = "100us")")}};
+    const StimulusFigures figures = load_after_run(session).front();
+    EXPECT_EQ(figures.answered, 1);
+    EXPECT_EQ(figures.lost, 1);
+    EXPECT_EQ(figures.missed, 0);
+}
+
 TEST(Stimuli, AreAnsweredByEachPassOfAWaitingLoop) {
     const Workload workload = workload_of("[stimulus.a]\nvariable = 'level'\nadd = 0\nresponse = 'poll'\n"
                                           "at = ['1ms', '1ms', '1ms', '1ms', '1ms', '1ms', '9ms']");
