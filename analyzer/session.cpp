@@ -114,7 +114,10 @@ void Session::on_breakpoint(std::function<bool(Address)> listener) {
 void Session::on_progress(std::function<void()> listener) { state_->controls.on_progress = std::move(listener); }
 Triggers& Session::triggers() { return state_->controls.triggers; }
 
-Stop Session::go(std::optional<Address> until) { return state_->ready_runner().go(until); }
+Stop Session::go(std::optional<Address> until) {
+    return go_to_any(until ? std::vector{*until} : std::vector<Address>{});
+}
+Stop Session::go_to_any(std::span<const Address> until) { return state_->ready_runner().go(until); }
 Stop Session::step_into(StepSize size) { return state_->ready_runner().step(size, false); }
 Stop Session::step_over(StepSize size) { return state_->ready_runner().step(size, true); }
 Stop Session::step_out() { return state_->ready_runner().step_out(); }

@@ -103,6 +103,7 @@ public:
     /// step ends as `until` too. Once the firmware has exited or faulted they repeat that stop, until `reset`.
     /// They throw InputError while a response of the workload is neither a function, a region nor a probe.
     Stop go(std::optional<Address> until = std::nullopt);
+    Stop go_to_any(std::span<const Address> until);
     Stop step_into(StepSize size);
     Stop step_over(StepSize size);
     /// Throws InputError in the outermost function.

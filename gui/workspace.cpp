@@ -146,14 +146,14 @@ void Workspace::wake_halted_firmware() {
     }
 }
 
-void Workspace::toggle_breakpoint(std::vector<Address> addresses) {
+void Workspace::toggle_breakpoint(std::vector<Address> addresses, std::vector<Address> starts) {
     if (!live() || addresses.empty()) {
         return;
     }
-    simulation_.change([addresses = std::move(addresses)](Simulation::Target& target) {
+    simulation_.change([addresses = std::move(addresses), starts = std::move(starts)](Simulation::Target& target) {
         std::vector<Address> breakpoints(target.session.breakpoints().begin(), target.session.breakpoints().end());
         if (std::erase_if(breakpoints, [&](Address each) { return std::ranges::count(addresses, each) > 0; }) == 0) {
-            breakpoints.push_back(addresses.front());
+            breakpoints.insert(breakpoints.end(), starts.begin(), starts.end());
         }
         target.session.set_breakpoints(std::move(breakpoints));
     });

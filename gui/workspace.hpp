@@ -85,8 +85,8 @@ public:
     void command(const std::string& text);
     /// After input: runs firmware that had nothing left to do but wait for some.
     void wake_halted_firmware();
-    /// Clears the breakpoints at these addresses, or sets one at the first if there are none.
-    void toggle_breakpoint(std::vector<Address> addresses);
+    /// Clears the breakpoints at these addresses, or if there are none sets one at each of `starts`.
+    void toggle_breakpoint(std::vector<Address> addresses, std::vector<Address> starts);
 
 signals:
     void opened();

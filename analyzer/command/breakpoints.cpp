@@ -53,7 +53,15 @@ Breakpoints::~Breakpoints() {
 
 void Breakpoints::set(Breakpoint breakpoint) {
     refresh();
-    const auto same = breakpoint.kind == BreakKind::Execution ? on_instruction(breakpoint.range.first) : list_.end();
+    auto same = breakpoint.kind == BreakKind::Execution ? on_instruction(breakpoint.range.first) : list_.end();
+    // One on a line keeps its other copies.
+    if (same != list_.end() && breakpoint.copies.empty() && !(*same)->copies.empty()) {
+        Breakpoint& line = **std::exchange(same, list_.end());
+        if (std::erase(line.copies, breakpoint.range.first) == 0) {
+            line.range = {line.copies.back(), line.copies.back()};
+            line.copies.pop_back();
+        }
+    }
     arm((same == list_.end() ? list_.emplace_back() : *same) = std::make_shared<Breakpoint>(std::move(breakpoint)));
     publish();
 }

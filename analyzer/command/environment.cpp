@@ -125,11 +125,11 @@ void Environment::move_target(const std::function<std::optional<Stop>()>& work) 
     }
 }
 
-void Environment::go(std::optional<Address> until) {
+void Environment::go(std::span<const Address> until) {
     move_target([&] {
-        Stop stop = session.go(until);
+        Stop stop = session.go_to_any(until);
         while (stop.reason == StopReason::Halted && attendance.wakes()) {
-            stop = session.go(until);
+            stop = session.go_to_any(until);
         }
         return stop;
     });
@@ -207,6 +207,9 @@ std::vector<Address> Environment::instruction_copies(const Expression& expressio
     if (line && line->may_lack_some) {
         warn(expression.source, "the compiler does not say whether it has copied this line within a function, so only "
                                 "the first start in each counts; everycycle.h marks every copy");
+    }
+    if (line && !line->moved_into.empty()) {
+        warn(expression.source, fmt::format("this line has no code, so the start of {} counts", line->moved_into));
     }
     return line ? line->addresses : std::vector{first};
 }

@@ -58,7 +58,7 @@ public:
     void run(Script& script);
     /// For work that runs or resets the target.
     void move_target(const std::function<std::optional<Stop>()>& work);
-    void go(std::optional<Address> until);
+    void go(std::span<const Address> until);
     /// EXIT.
     [[noreturn]] void leave();
     /// Counts work that takes no simulated time, in passes of a loop, and ends a script that does nothing else.

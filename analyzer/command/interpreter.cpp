@@ -47,11 +47,19 @@ std::optional<Stop> Interpreter::execute(std::string text, std::string origin, s
     return run_source(*environment_, std::make_shared<command::Source>(source));
 }
 
-Stop Interpreter::go(std::optional<Address> until) {
+Stop Interpreter::go(std::span<const Address> until) {
     return *environment_->enter([&] { environment_->go(until); });
 }
 
 bool Interpreter::has_exited() const { return environment_->exited; }
+
+std::vector<Address> Interpreter::copies_of(std::string_view expression) {
+    const Address first = address_of(expression);
+    const command::Setting source(environment_->source, typed_source(std::string(expression)));
+    const bool is_line = !environment_->names.lookup().find(expression);
+    return is_line ? environment_->instruction_copies(command::parse_expression(environment_->source->text))
+                   : std::vector{first};
+}
 
 Address Interpreter::address_of(std::string_view expression) {
     // Names such as "operator()" or "Filter<8>::step" need no quotes here.

@@ -64,11 +64,13 @@ public:
     std::optional<Stop> execute(const CommandSource& commands);
     /// For text that is read line by line. An error names it by `origin`, and counts from `first_line`.
     std::optional<Stop> execute(std::string text, std::string origin, std::size_t first_line);
-    /// As `G, until`.
-    Stop go(std::optional<Address> until);
+    /// As `G`, up to any of these.
+    Stop go(std::span<const Address> until = {});
     /// The last `execute` or `go` was ended by EXIT.
     [[nodiscard]] bool has_exited() const;
 
+    /// As `address_of`, with each copy of a line.
+    std::vector<Address> copies_of(std::string_view expression);
     /// The value of an expression such as `main`, `C:1234H` or `\main.c\42`.
     [[nodiscard]] Address address_of(std::string_view expression);
     /// See command/formula.hpp. `pc` is the code whose locals are meant.

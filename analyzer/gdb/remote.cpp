@@ -202,7 +202,7 @@ std::string Remote::resume(bool step) {
     takes_output_ = true;
     // One that a monitor command ran into is past.
     (void)watchpoints_.take_hit();
-    const Stop stop = step ? session_.step_into(StepSize::Instruction) : interpreter_.go(std::nullopt);
+    const Stop stop = step ? session_.step_into(StepSize::Instruction) : interpreter_.go();
     if (stop.reason == StopReason::Limit) {
         print("the time limit was reached\n");
     } else if (!stop.message.empty()) {

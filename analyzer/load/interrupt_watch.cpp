@@ -18,9 +18,14 @@ Raising InterruptWatch::observe(const std::function<void()>& edge) {
     edge();
     const auto raised = std::ranges::find_if(quiet_, is_pending);
     if (raised == quiet_.end()) {
-        // Firmware that never takes the interrupt may poll the pin or its flag, and so see any edge.
-        const bool is_polled = entries_ && machine_.entries(numbers_.front()) == 0;
-        return is_polled ? Raising::Raised : Raising::None;
+        if (!entries_) {
+            return Raising::None;
+        }
+        const std::uint64_t entries = machine_.entries(numbers_.front());
+        // Firmware that never takes the interrupt may poll the pin or its flag, and so see any edge. Or the last
+        // edge has been served, and another pin has made the interrupt pending since.
+        const bool is_shared = quiet_.empty() && std::exchange(*entries_, entries) != entries;
+        return entries == 0 || is_shared ? Raising::Raised : Raising::None;
     }
     numbers_ = {*raised};
     const std::uint64_t entries = machine_.entries(*raised);

@@ -5,16 +5,6 @@
 
 namespace everycycle::analyzer {
 
-namespace {
-
-/// There is one place for a value, and what stands there is the newest. Writing the same again is only a signal.
-bool overwrites(const Stimulus& stimulus) {
-    return stimulus.queue == 1U && (stimulus.kind == Stimulus::Kind::Adc ||
-                                    (stimulus.kind == Stimulus::Kind::Assignment && stimulus.values.size() > 1));
-}
-
-} // namespace
-
 Picoseconds ClockSetting::time_at(Cycles moment) const {
     __extension__ using Wide = __int128;
     const Wide later = time.count() + (Wide{moment} - cycle) * std::pico::den / rate.value;
@@ -50,6 +40,16 @@ Picoseconds Responder::time_at(Cycles cycle) const {
 
 void Responder::lose(const Request& request) { sources_[request.source].counts.lost += request.counts ? 1 : 0; }
 
+/// There is one place for a level or a value, and what stands there is the newest. A variable that is given the same
+/// value again is rather a flag, and so is a pin that raises an interrupt.
+bool Responder::Source::overwrites() const {
+    using enum Stimulus::Kind;
+    const Stimulus::Kind kind = stimulus->kind;
+    const bool is_pin = kind == RisingEdge || kind == FallingEdge || kind == BothEdges;
+    return stimulus->queue == 1U &&
+           (kind == Adc || (kind == Assignment && stimulus->values.size() > 1) || (is_pin && !raises));
+}
+
 void Responder::displace_by(const Request& request) {
     Source& source = sources_[request.source];
     // Each raised one has displaced those before it, so the search ends at the next that stays.
@@ -71,7 +71,7 @@ void Responder::admit(Cycles before, bool is_serving) {
     for (; !undecided_.empty() && undecided_.front().cycle < before; undecided_.pop_front()) {
         const Request& request = undecided_.front();
         Source& source = sources_[request.source];
-        if (request.raised() || overwrites(*source.stimulus)) {
+        if (request.raised() || source.overwrites()) {
             displace_by(request);
         }
         const bool behind_another = is_serving || !waiting_.empty();
@@ -89,9 +89,10 @@ void Responder::on_pass(CycleSpan pass) {
     admit(pass.start + 1, false);
     // One that has never ended without a request is taken to wait for them.
     const auto is_noticed = [this](const Request& request) { return !went_unnoticed(request); };
+    const bool needs_one = waiting_.empty() || (went_unnoticed(waiting_.front()) && (has_waited_ || last_end_ == 0));
     if (const auto next = std::ranges::find_if(undecided_, is_noticed);
-        next != undecided_.end() && (waiting_.empty() || went_unnoticed(waiting_.front())) &&
-        sources_[next->source].stimulus->waits.value_or(!has_passed_idly_)) {
+        needs_one && next != undecided_.end() && sources_[next->source].stimulus->waits.value_or(!has_passed_idly_)) {
+        has_waited_ = true;
         admit(next->cycle + 1, false);
     }
     if (waiting_.empty()) {
@@ -174,7 +175,7 @@ void Responder::fill(std::uint32_t source, Picoseconds now, StimulusFigures& fig
         }
         room -= is_kept ? 1 : 0;
     };
-    if (overwrites(*each.stimulus)) {
+    if (each.overwrites()) {
         std::ranges::for_each(undecided_.rbegin(), undecided_.rend(), note_open);
         std::ranges::for_each(waiting_.rbegin(), waiting_.rend(), note_open);
     } else {

@@ -72,6 +72,8 @@ private:
         TimeTally times;
         Seconds total_wait{0};
         Picoseconds last_answer{0};
+
+        [[nodiscard]] bool overwrites() const;
     };
     struct Waiting : Request {
         bool behind_another = false;
@@ -97,6 +99,8 @@ private:
     std::deque<ClockSetting> clocks_;
     Cycles last_end_ = 0;
     bool has_passed_idly_ = false;
+    /// A pass has taken a request that came while it was under way.
+    bool has_waited_ = false;
     std::uint64_t unpaired_passes_ = 0;
 };
 

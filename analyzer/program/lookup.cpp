@@ -250,15 +250,32 @@ Lookup::LineCopies Lookup::copies_of_line(std::string_view file, std::uint32_t l
     if (!best) {
         throw InputError{fmt::format("{} has no code at or after line {}", printable(file), line)};
     }
-    return copies_of(best->source);
+    LineCopies copies = copies_of(best->source);
+    const auto note_if_between = [&](const auto& function) {
+        if (const auto& source = function.source;
+            source && matches[source->file] != 0 && source->line > line && source->line <= best->source.line) {
+            copies.moved_into = function.name;
+        }
+    };
+    std::ranges::for_each(program_->functions, note_if_between);
+    std::ranges::for_each(program_->inlined_functions, note_if_between);
+    return copies;
 }
 
 Lookup::LineCopies Lookup::copies_of(SourceLine line) const {
     const auto is_that_line = [&](SourceLine other) {
         return other.line == line.line && program_->files[other.file] == program_->files[line.file];
     };
+    // What follows straight on a statement of the same line is no copy, but more of a macro, or a loop's next test.
     std::vector<LineStart> starts;
-    std::ranges::copy_if(program_->statements, std::back_inserter(starts), is_that_line, &LineStart::source);
+    const LineStart* before = nullptr;
+    for (const LineStart& start : program_->statements) {
+        if (is_that_line(start.source) && (before == nullptr || before->source != start.source ||
+                                           function_at(before->address) != function_at(start.address))) {
+            starts.push_back(start);
+        }
+        before = &start;
+    }
     const bool has_statements = !starts.empty();
     for (const LineRow& row : has_statements ? std::span<const LineRow>{} : program_->lines) {
         if (is_that_line(row.source)) {

@@ -31,6 +31,8 @@ public:
         std::vector<Address> addresses;
         /// A function begins it again elsewhere, which may be a further copy or only the rest of the first.
         bool may_lack_some = false;
+        /// The line asked for has no code, and the next that has lies in this function, which begins after it.
+        std::string_view moved_into;
     };
 
     explicit Lookup(const Program& program);
@@ -47,6 +49,8 @@ public:
     /// These throw InputError for an unknown name too, with "did you mean".
     [[nodiscard]] Named resolve(std::string_view name) const;
     [[nodiscard]] const Function& function(std::string_view name) const;
+    /// It must have code.
+    [[nodiscard]] LineCopies copies_of(SourceLine line) const;
     /// Of that line, or the next that has code. `file` is the end of a path, with or without its extension. Throws
     /// InputError.
     [[nodiscard]] LineCopies copies_of_line(std::string_view file, std::uint32_t line) const;
@@ -67,7 +71,6 @@ private:
         std::vector<Spelling> spellings;
     };
     [[nodiscard]] std::span<const Spelling> spellings() const;
-    [[nodiscard]] LineCopies copies_of(SourceLine line) const;
 
     const Program* program_;
     std::vector<Span> spans_;

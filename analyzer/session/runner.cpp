@@ -3,6 +3,7 @@
 #include "machine/error.hpp"
 
 #include <algorithm>
+#include <thread>
 #include <utility>
 
 namespace everycycle::analyzer {
@@ -12,6 +13,8 @@ constexpr Cycles shortest_slice = Cycles{1} << 14;
 /// Skipping idle time makes any slice look cheap. This one is still prompt if the firmware then gets busy.
 constexpr Cycles longest_slice = Cycles{1} << 23;
 constexpr std::chrono::milliseconds slice_time{4};
+/// Picoseconds do not count much further.
+constexpr std::chrono::hours end_of_time{2500};
 
 } // namespace
 
@@ -30,10 +33,12 @@ Runner::Runner(Simulation& simulation, Controls& controls)
     });
 }
 
-Stop Runner::go(std::optional<Address> until) {
+Stop Runner::go(std::span<const Address> until) {
     return attempt([&] {
         const std::optional<Stop> stop = run_to(until);
-        return stop && stop->reason == StopReason::Breakpoint && stop->address == until ? std::nullopt : stop;
+        return stop && stop->reason == StopReason::Breakpoint && std::ranges::count(until, stop->address) != 0
+                   ? std::nullopt
+                   : stop;
     });
 }
 
@@ -43,7 +48,7 @@ Stop Runner::go_to_cycle(Cycles cycle) {
         std::optional<Stop> early;
         // The firmware's own breakpoints were run past before.
         do {
-            early = run_to(std::nullopt);
+            early = run_to({});
         } while (early->reason == StopReason::Breakpoint && !early->message.empty());
         return early->reason == StopReason::Limit ? std::nullopt : early;
     });
@@ -104,7 +109,9 @@ Stop Runner::attempt(const std::function<std::optional<Stop>()>& action) {
     if (stop.reason == StopReason::Limit) {
         stop = machine_.core().unresolved_fault().value_or(stop);
     }
-    if (stop.reason == StopReason::Limit || stop.reason == StopReason::Halted) {
+    if (stop.reason == StopReason::Limit && machine_.clock().now() >= end_of_time) {
+        stop.message = "no run can last more than 2,500 hours";
+    } else if (stop.reason == StopReason::Limit || stop.reason == StopReason::Halted) {
         const std::string hint = simulation_.board().input_hint();
         stop.message += (stop.message.empty() || hint.empty() ? "" : ". ") + hint;
     }
@@ -115,8 +122,8 @@ Stop Runner::attempt(const std::function<std::optional<Stop>()>& action) {
     return stop;
 }
 
-std::optional<Stop> Runner::run_to(std::optional<Address> address) {
-    aim_at(address);
+std::optional<Stop> Runner::run_to(std::span<const Address> addresses) {
+    aim_at({addresses.begin(), addresses.end()});
     std::optional<Stop> stop;
     while (!stop) {
         stop = run_slice(false);
@@ -125,7 +132,7 @@ std::optional<Stop> Runner::run_to(std::optional<Address> address) {
 }
 
 std::optional<Stop> Runner::step_instruction() {
-    aim_at(std::nullopt);
+    aim_at({});
     const Cycles began = machine_.now();
     const Address from = machine_.core().pc();
     std::optional<Stop> stop;
@@ -164,7 +171,7 @@ std::optional<Stop> Runner::return_to(Level level) {
         if (!address) {
             return std::nullopt;
         }
-        if (std::optional<Stop> stop = round < steps_before_running ? step_instruction() : run_to(address)) {
+        if (std::optional<Stop> stop = round < steps_before_running ? step_instruction() : run_to({&*address, 1})) {
             return stop;
         }
     }
@@ -231,7 +238,7 @@ std::optional<Stop> Runner::reach_breakpoint(Stop stop) {
     const bool breaks =
         std::ranges::find(breakpoints_, stop.address) != breakpoints_.end() && controls_.on_breakpoint(stop.address);
     stop.reason = breaks ? StopReason::Breakpoint : StopReason::Until;
-    return breaks || stop.address == aim_ ? std::optional{std::move(stop)} : std::nullopt;
+    return breaks || std::ranges::count(aims_, stop.address) != 0 ? std::optional{std::move(stop)} : std::nullopt;
 }
 
 void Runner::pace() {
@@ -241,6 +248,7 @@ void Runner::pace() {
     if (!is_whole && ++pieces_ < most_pieces) {
         return;
     }
+    hold_back();
     const HostClock::time_point now = HostClock::now();
     if (const bool was_quick = now - slice_began_ < slice_time; is_whole || !was_quick) {
         slice_length_ = std::clamp(was_quick ? slice_length_ * 2 : slice_length_ / 2, shortest_slice, longest_slice);
@@ -251,6 +259,18 @@ void Runner::pace() {
     if (now - reported_at_ >= slice_time) {
         controls_.on_progress();
         slice_began_ = reported_at_ = HostClock::now();
+    }
+}
+
+/// Firmware that waits for a person skips days in a second, and would come to the end of time before they act.
+void Runner::hold_back() {
+    constexpr std::chrono::hours unhindered{100};
+    constexpr int times_real_time = 100;
+    constexpr Picoseconds longest_nap = std::chrono::milliseconds{50};
+    const Picoseconds time = machine_.clock().now();
+    const Picoseconds passed = time - std::exchange(paced_time_, time);
+    if (!limit_ && time > unhindered) {
+        std::this_thread::sleep_for(std::min(passed / times_real_time, longest_nap));
     }
 }
 
@@ -265,11 +285,11 @@ void Runner::set_limit(std::optional<Duration> limit) {
 }
 
 Cycles Runner::limit_cycle() const {
-    if (!limit_) {
-        return never;
-    }
-    const auto* cycles = std::get_if<Cycles>(&*limit_);
-    return cycles != nullptr ? *cycles : machine_.clock().cycle_at(std::get<Picoseconds>(*limit_));
+    const auto* cycles = limit_ ? std::get_if<Cycles>(&*limit_) : nullptr;
+    const auto* time = limit_ ? std::get_if<Picoseconds>(&*limit_) : nullptr;
+    const Cycles in_time =
+        machine_.clock().cycle_at(std::min<Picoseconds>(time != nullptr ? *time : end_of_time, end_of_time));
+    return cycles != nullptr ? std::min(*cycles, in_time) : in_time;
 }
 
 void Runner::revive() {
@@ -283,15 +303,13 @@ Stop Runner::last_stop() const {
 
 void Runner::set_breakpoints(std::vector<Address> addresses) {
     breakpoints_ = std::move(addresses);
-    aim_at(aim_);
+    aim_at(aims_);
 }
 
-void Runner::aim_at(std::optional<Address> address) {
-    aim_ = address;
+void Runner::aim_at(std::vector<Address> addresses) {
+    aims_ = std::move(addresses);
     std::set<Address> all{breakpoints_.begin(), breakpoints_.end()};
-    if (address) {
-        all.insert(*address);
-    }
+    all.insert(aims_.begin(), aims_.end());
     machine_.set_breakpoints(std::move(all));
 }
 

@@ -22,7 +22,7 @@ class Runner {
 public:
     Runner(Simulation& simulation, Controls& controls);
 
-    Stop go(std::optional<Address> until);
+    Stop go(std::span<const Address> until);
     Stop go_to_cycle(Cycles cycle);
     Stop step(StepSize size, bool over_calls);
     Stop step_out();
@@ -49,7 +49,7 @@ private:
 
     Stop attempt(const std::function<std::optional<Stop>()>& action);
     // Each of these gives nothing once it has done its part, or else what stopped it.
-    std::optional<Stop> run_to(std::optional<Address> address);
+    std::optional<Stop> run_to(std::span<const Address> addresses);
     std::optional<Stop> step_instruction();
     std::optional<Stop> step_line(bool over_calls);
     std::optional<Stop> return_to(Level level);
@@ -59,7 +59,8 @@ private:
     [[nodiscard]] Level present_level() const;
     [[nodiscard]] std::optional<Address> way_back(Level level) const;
     [[nodiscard]] Cycles limit_cycle() const;
-    void aim_at(std::optional<Address> address);
+    void aim_at(std::vector<Address> addresses);
+    void hold_back();
     void pace();
 
     Simulation& simulation_;
@@ -72,13 +73,14 @@ private:
     Cycles slice_end_ = 0;
     Cycles slice_length_;
     Cycles paced_at_ = 0;
+    Picoseconds paced_time_{0};
     unsigned pieces_ = 0;
     HostClock::time_point slice_began_;
     HostClock::time_point reported_at_;
     bool running_ = false;
 
     std::vector<Address> breakpoints_;
-    std::optional<Address> aim_;
+    std::vector<Address> aims_;
     /// A breakpoint has no hold on the place and cycle at which the target has rested already.
     std::optional<std::pair<Address, Cycles>> rested_at_;
     std::optional<Stop> last_stop_;

@@ -45,9 +45,9 @@ public:
     [[nodiscard]] const analyzer::Program& program() const { return *session_.program(); }
 
     [[nodiscard]] bool missed_until(const Stop& stop) const {
-        const bool reached = until_ && stop.address == *until_ &&
+        const bool reached = std::ranges::count(until_, stop.address) != 0 &&
                              (stop.reason == StopReason::Until || stop.reason == StopReason::Breakpoint);
-        return until_ && stop.reason != StopReason::Interrupted && !reached;
+        return !until_.empty() && stop.reason != StopReason::Interrupted && !reached;
     }
 
     std::optional<std::string> error;
@@ -55,9 +55,9 @@ public:
 private:
     void find_until() {
         try {
-            until_ = command_.until ? std::optional(interpreter_.address_of(*command_.until)) : std::nullopt;
-            if (until_) {
-                session_.check_instruction_start(*until_);
+            if (command_.until) {
+                session_.check_instruction_start(interpreter_.address_of(*command_.until));
+                until_ = interpreter_.copies_of(*command_.until);
             }
         } catch (const InputError& thrown) {
             throw InputError(fmt::format("--until {}", thrown.what()));
@@ -81,7 +81,7 @@ private:
         // --until asks for a run of its own, after whatever the commands ran.
         if (!last || missed_until(*last)) {
             interpreter_.go(until_);
-        } else if (last->reason == StopReason::Until && !until_ &&
+        } else if (last->reason == StopReason::Until && until_.empty() &&
                    std::holds_alternative<std::filesystem::path>(command_.run.commands.back())) {
             // Many scripts only prepare a session, and leave it at main for a person to press Run.
             attendant_.print("The script has stopped the target; add -c G to run on from there.\n");
@@ -92,7 +92,7 @@ private:
     analyzer::Session session_;
     Attendant attendant_;
     analyzer::Interpreter interpreter_;
-    std::optional<Address> until_;
+    std::vector<Address> until_;
 };
 
 } // namespace

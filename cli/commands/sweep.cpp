@@ -26,7 +26,7 @@ analyzer::TrialOutcome run_trial(const RunOptions& options, const analyzer::Work
     bool has_exited = interpreter.has_exited();
     // Many scripts only prepare a session, and leave it at main.
     if (!last || last->reason == StopReason::Until || (last->reason == StopReason::Breakpoint && !has_exited)) {
-        interpreter.go(std::nullopt);
+        interpreter.go();
         has_exited = interpreter.has_exited();
     }
     analyzer::Run run = session.snapshot();

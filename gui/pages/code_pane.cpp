@@ -32,17 +32,17 @@ void abbreviate(Column& column, int width) {
 
 CodePane::CodePane(const char* name, Workspace& workspace) : TableGrid(name, Kind::Code), workspace_(&workspace) {
     setHorizontalScrollMode(ScrollPerPixel);
-    const QList<QAction*> on_target{addAction("Toggle Breakpoint", Qt::Key_F9, this,
-                                              [this] { workspace_->toggle_breakpoint(current_addresses()); }),
-                                    addAction("Run to Cursor", Qt::CTRL | Qt::Key_F10, this, &CodePane::run_to_cursor),
-                                    addAction("Make Selection a PA Range", this, &CodePane::make_range)};
+    const QList<QAction*> on_target{
+        addAction("Toggle Breakpoint", Qt::Key_F9, this, [this] { toggle_breakpoint(current_item()); }),
+        addAction("Run to Cursor", Qt::CTRL | Qt::Key_F10, this, &CodePane::run_to_cursor),
+        addAction("Make Selection a PA Range", this, &CodePane::make_range)};
     for (QAction* action : on_target) {
         action->setShortcutContext(Qt::WidgetShortcut);
         connect(&workspace, &Workspace::opened, action, [action, &workspace] { action->setEnabled(workspace.live()); });
     }
     connect(this, &TableGrid::cell_clicked, this, [this](Item item, int column) {
         if (column < margin_columns) {
-            workspace_->toggle_breakpoint(addresses(item));
+            toggle_breakpoint(item);
         }
     });
 }
@@ -114,6 +114,12 @@ Column CodePane::margin() const {
 
 std::vector<Address> CodePane::current_addresses() const {
     return current_item() ? addresses(*current_item()) : std::vector<Address>();
+}
+
+void CodePane::toggle_breakpoint(std::optional<Item> item) {
+    if (item && !addresses(*item).empty()) {
+        workspace_->toggle_breakpoint(addresses(*item), starts(*item));
+    }
 }
 
 void CodePane::run_to_cursor() {

@@ -11,6 +11,8 @@ class CodePane : public TableGrid {
 public:
     /// The first is where the row's code starts. Empty for a row without code.
     [[nodiscard]] virtual std::vector<Address> addresses(Item item) const = 0;
+    /// Where each copy of it begins. The row must have code.
+    [[nodiscard]] virtual std::vector<Address> starts(Item item) const { return {addresses(item).front()}; }
 
     /// Up and down only: a row of code is wider than the pane.
     void scrollTo(const QModelIndex& index, ScrollHint hint) override;
@@ -33,6 +35,7 @@ protected:
 private:
     [[nodiscard]] Column margin() const;
     [[nodiscard]] std::vector<Address> current_addresses() const;
+    void toggle_breakpoint(std::optional<Item> item);
     void run_to_cursor();
     void make_range();
 

@@ -12,21 +12,25 @@ void SourcePane::show_file(std::optional<std::uint32_t> file, std::shared_ptr<co
     replace_table(build_table());
 }
 
+std::vector<Address> SourcePane::starts(Item item) const {
+    return workspace().lookup().copies_of({*file_, static_cast<std::uint32_t>(item + 1)}).addresses;
+}
+
 std::vector<Address> SourcePane::addresses(Item item) const {
-    std::vector<Address> starts;
+    std::vector<Address> places;
     for (const analyzer::LineStart& start : workspace().program().statements) {
         if (start.source.file == file_ && start.source.line == item + 1) {
-            starts.push_back(start.address);
+            places.push_back(start.address);
         }
     }
     for (const analyzer::LineRow& row : workspace().program().lines) {
         if (row.source.file == file_ && row.source.line == item + 1) {
-            starts.push_back(row.range.first);
+            places.push_back(row.range.first);
         }
     }
     std::ranges::stable_partition(
-        starts, [this](Address start) { return workspace().lookup().function_at(start) == function_; });
-    return starts;
+        places, [this](Address start) { return workspace().lookup().function_at(start) == function_; });
+    return places;
 }
 
 std::optional<Item> SourcePane::item_at(Address address) const {

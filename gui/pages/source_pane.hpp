@@ -18,6 +18,7 @@ public:
     [[nodiscard]] analyzer::Coverage coverage() const { return coverage_; }
     /// Those in the function that is on show come first, for a line that was inlined in several.
     [[nodiscard]] std::vector<Address> addresses(Item item) const override;
+    [[nodiscard]] std::vector<Address> starts(Item item) const override;
     void set_function(const analyzer::Function* function) { function_ = function; }
 
 private:

@@ -8,7 +8,7 @@ namespace {
 
 void go(Environment& environment, const Arguments& arguments) {
     const Expression* stop = arguments.find("stop");
-    const auto until = stop != nullptr ? std::optional(environment.instruction_address(*stop)) : std::nullopt;
+    const auto until = stop != nullptr ? environment.instruction_copies(*stop) : std::vector<Address>{};
     if (const Expression* start = arguments.find("start")) {
         environment.move_target([&] {
             environment.session.set_register("PC", environment.code_address(*start));

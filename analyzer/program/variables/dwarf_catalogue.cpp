@@ -34,12 +34,16 @@ std::string module_of(Dwarf_Die& die) {
 }
 
 /// One expression for the whole function, which counts from the frame.
-bool lies_in_frame(Dwarf_Die& parameter) {
+/// Its one place for the whole function, if that is in the frame. Null otherwise.
+const Dwarf_Op* frame_place(Dwarf_Die& parameter) {
     Dwarf_Attribute attribute;
     Dwarf_Op* first = nullptr;
     std::size_t count = 0;
-    return dwarf_getlocation(dwarf_attr(&parameter, DW_AT_location, &attribute), &first, &count) == 0 && count == 1 &&
-           (first->atom == DW_OP_fbreg || (first->atom >= DW_OP_breg0 && first->atom <= DW_OP_breg31));
+    const bool is_fixed =
+        dwarf_getlocation(dwarf_attr(&parameter, DW_AT_location, &attribute), &first, &count) == 0 && count == 1;
+    return is_fixed && (first->atom == DW_OP_fbreg || (first->atom >= DW_OP_breg0 && first->atom <= DW_OP_breg31))
+               ? first
+               : nullptr;
 }
 
 class DwarfCatalogue final : public Catalogue {
@@ -171,6 +175,7 @@ private:
         return rules;
     }
 
+    /// At the entry, the frame does not hold the parameters yet.
     void add_arguments(Dwarf_Die& function, Locals& found) {
         std::vector<Dwarf_Die> parameters;
         bool in_fpu = (elf32_getehdr(file_.handle())->e_flags & EF_ARM_ABI_FLOAT_HARD) != 0;
@@ -180,9 +185,11 @@ private:
                 parameters.push_back(die);
             }
         });
-        if (!std::ranges::all_of(parameters, lies_in_frame)) {
-            return;
-        }
+        // An optimiser's copy of a function may take its arguments in another way.
+        const bool is_standard =
+            std::ranges::all_of(parameters, frame_place) || (dwarf_hasattr(&function, DW_AT_abstract_origin) == 0 &&
+                                                             dwarf_hasattr(&function, DW_AT_calling_convention) == 0);
+        const std::string scope{text_attribute(function, DW_AT_name)};
         Dwarf_Die unit = unit_of(function);
         const int language = dwarf_srclang(&unit);
         const bool is_c =
@@ -190,10 +197,16 @@ private:
         ArmArguments arguments{*types_.of(function), in_fpu, is_c};
         for (Dwarf_Die& die : parameters) {
             const Type* type = types_.of(die);
-            add_local(die, std::string{text_attribute(function, DW_AT_name)}, found,
-                      [type, argument = arguments.next(*type)](const RestingTarget& frame) {
-                          return argument.locate(type, frame);
-                      });
+            const auto argument = arguments.next(*type);
+            const Dwarf_Op* const place = frame_place(die);
+            if (place != nullptr && is_standard) {
+                add_local(die, scope, found,
+                          [type, argument](const RestingTarget& frame) { return argument.locate(type, frame); });
+            } else if (place != nullptr && place->atom == DW_OP_fbreg && static_cast<Dwarf_Sword>(place->number) < 0) {
+                add_local(die, scope, found, [type](const RestingTarget&) {
+                    return Object{type, std::vector<ByteHome>{}};
+                });
+            }
         }
     }
 

@@ -254,7 +254,19 @@ TEST(Pairing, ASampleOverwritesTheOneThatWaitsButASignalDoesNot) {
     };
     EXPECT_EQ(longest(Stimulus::Kind::Adc, {1}), 10us);
     EXPECT_EQ(longest(Stimulus::Kind::Assignment, {1, 2}), 10us);
+    EXPECT_EQ(longest(Stimulus::Kind::RisingEdge, {}), 10us);
     EXPECT_EQ(longest(Stimulus::Kind::Assignment, {1}), 30us);
+}
+
+TEST(Pairing, AHandlerAnswersAnEdgeThatItsSharedInterruptHid) {
+    Pairing pairing({.kind = Stimulus::Kind::RisingEdge, .queue = 1}, {});
+    for (const auto& [cycle, raising] :
+         {std::pair{Cycles{10}, Raising::Raised}, {20, Raising::None}, {150, Raising::Raised}}) {
+        pairing.responder.post({0, cycle, cycle * 1us, true, raising});
+    }
+    const StimulusFigures figures = pairing.after({{11, 100}, {101, 200}, {201, 300}});
+    EXPECT_EQ(figures.answered, 3);
+    EXPECT_EQ(figures.max, 180us);
 }
 
 TEST(Pairing, AFullQueueLosesTheNewestAndAnOpenRequestMissesItsDeadline) {

@@ -51,10 +51,11 @@ TEST(ProbeCommands, ReadAParameterByItsName) {
 
 TEST(ProbeCommands, ReadAParameterAsItWasPassedAndAFloatAsANumber) {
     ProbeDesk desk("copied");
-    desk("PROBE ENTRY count_down, length; PROBE RETURN half, S0; G");
+    desk("PROBE ENTRY count_down, length; PROBE RETURN half, S0; PROBE ENTRY take_apart, pair.second; G");
     const std::vector<CostByValue> tables = desk.session.snapshot().profile.costs_by_value;
     EXPECT_EQ(tables.at(0).rows.at(0).least, 8);
     EXPECT_EQ(tables.at(1).rows.at(0).least, 2.5);
+    EXPECT_EQ(tables.at(2).rows.at(0).least, -3);
 }
 
 TEST(ProbeCommands, TakeEachCopyOfALineOnce) {
@@ -69,6 +70,22 @@ TEST(ProbeCommands, TakeEachCopyOfALineOnce) {
     EXPECT_EQ(row_named(profile.regions, "threaded").inclusive.passes, 10);
     EXPECT_GT(row_named(profile.regions, "threaded").inclusive.max, 3 * 49);
     EXPECT_THAT(profile.unmatched_marks, testing::IsEmpty());
+}
+
+TEST(ProbeCommands, TakeAMacroOrALoopForOneStatement) {
+    ProbeDesk desk("copied");
+    EXPECT_EQ(desk(R"(DEFINE int loops; BS copied.c:47, 1, "loops++"; DEFINE int macros; BS copied.c:48, 1, "macros++"
+                      G; radix = 10; loops; macros)"),
+              "1\n8\n");
+}
+
+TEST(ProbeCommands, RunToEachCopyOfALineAndWarnOfALineInAnotherFunction) {
+    ProbeDesk desk("copied");
+    // Twice in `twice`, and then in `main`.
+    desk("G, copied.c:12; T; G, copied.c:12; T; G, copied.c:12");
+    EXPECT_EQ(row_named(desk.session.snapshot().profile.functions, "twice").calls, 1);
+    EXPECT_EQ(row_named(desk.session.snapshot().profile.functions, "threaded").calls, 1);
+    EXPECT_THAT(desk("BS copied.c:16"), HasSubstr("no code, so the start of twice counts"));
 }
 
 TEST(ProbeCommands, RefuseWhatCannotWork) {

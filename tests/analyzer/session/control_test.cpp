@@ -95,10 +95,20 @@ TEST(Running, KeepsATimeLimitWhenTheClockChanges) {
         Controls controls;
         Runner runner{simulation, controls};
         runner.set_limit(Picoseconds{1100us});
-        EXPECT_EQ(runner.go(std::nullopt).reason, StopReason::Limit);
+        EXPECT_EQ(runner.go({}).reason, StopReason::Limit);
         // Each takes effect at the end of an instruction or of an exception's entry.
         EXPECT_NEAR(simulation.profile(false).seconds.count(), 1100e-6, 20e-6 / static_cast<double>(megahertz));
     }
+}
+
+TEST(Limits, NoRunOutlastsWhatItsClockCanCount) {
+    Session session{{.firmware = sample_image("polling"), .clock = Hertz{1000}, .limit = Cycles{1} << 40}};
+    // While an alarm is set, the firmware has not halted.
+    session.triggers().add(Triggers::AtCycle{Cycles{1} << 50}, [](const auto&) { return false; });
+    const Stop stop = session.go();
+    EXPECT_EQ(stop.reason, StopReason::Limit);
+    EXPECT_THAT(stop.message, testing::HasSubstr("2,500 hours"));
+    EXPECT_NEAR(session.seconds().count(), 2500 * 3600, 1);
 }
 
 TEST(Stubs, StandInForTheFunctionThatTheyName) {
