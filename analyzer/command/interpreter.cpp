@@ -55,10 +55,11 @@ bool Interpreter::has_exited() const { return environment_->exited; }
 
 std::vector<Address> Interpreter::copies_of(std::string_view expression) {
     const Address first = address_of(expression);
+    if (environment_->names.lookup().find(expression)) {
+        return {first};
+    }
     const command::Setting source(environment_->source, typed_source(std::string(expression)));
-    const bool is_line = !environment_->names.lookup().find(expression);
-    return is_line ? environment_->instruction_copies(command::parse_expression(environment_->source->text))
-                   : std::vector{first};
+    return environment_->instruction_copies(command::parse_expression(environment_->source->text));
 }
 
 Address Interpreter::address_of(std::string_view expression) {

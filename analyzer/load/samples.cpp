@@ -1,6 +1,6 @@
 #include "load/samples.hpp"
 
-#include "machine/error.hpp"
+#include "load/csv_rows.hpp"
 #include "program/text.hpp"
 
 #include <fmt/format.h>
@@ -16,92 +16,6 @@ namespace everycycle::analyzer {
 namespace {
 
 constexpr std::size_t most_samples = 2'000'000;
-
-/// A comma is the last choice, since it may be a decimal one.
-char separator_of(std::string_view text) {
-    constexpr std::string_view candidates = "\t;";
-    constexpr int lines_judged = 200;
-    std::array<int, 2> lines_with{};
-    int lines = 0;
-    while (!text.empty() && lines < lines_judged) {
-        const std::string_view line = take_line(text);
-        lines += trimmed(line).empty() ? 0 : 1;
-        for (std::size_t index = 0; index < candidates.size(); ++index) {
-            lines_with[index] += trimmed(line).find(candidates[index]) != std::string_view::npos ? 1 : 0;
-        }
-    }
-    const auto* commonest = std::ranges::max_element(lines_with);
-    return *commonest * 2 > lines ? candidates[commonest - lines_with.data()] : ',';
-}
-
-/// Goes through the rows that hold anything.
-class CsvRows {
-public:
-    CsvRows(std::string_view text, const std::string& file)
-        : rest_(without_byte_order_mark(text)), file_(file), separator_(separator_of(rest_)) {}
-
-    /// The file has one column, so a comma in the rows to come is part of a number.
-    void stop_separating() { separator_ = '\n'; }
-
-    bool next() {
-        cells.clear();
-        while (cells.empty() && !rest_.empty()) {
-            line_ = next_line_;
-            read_row();
-            while (!cells.empty() && cells.back().empty()) {
-                cells.pop_back();
-            }
-            // Without the blank it may be a spreadsheet's error, such as #N/A.
-            if (!cells.empty() && cells.front().starts_with("# ")) {
-                cells.clear();
-            }
-        }
-        return !cells.empty();
-    }
-
-    [[noreturn]] void fail(std::string_view problem) const {
-        throw InputError(printable(fmt::format("{}:{}: {}", file_, line_, problem)));
-    }
-    [[nodiscard]] char separator() const { return separator_; }
-
-    /// Without quotes, or blanks around them.
-    std::vector<std::string> cells;
-
-private:
-    void read_row() {
-        std::string cell;
-        bool quoted = false;
-        const auto end_cell = [&] { cells.emplace_back(trimmed(std::exchange(cell, {}))); };
-        while (!rest_.empty()) {
-            const char character = rest_.front();
-            rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : 1);
-            const bool ends_line = character == '\n' || character == '\r';
-            next_line_ += ends_line ? 1 : 0;
-            if (character == '"' && quoted && rest_.starts_with('"')) {
-                rest_.remove_prefix(1);
-                cell += character;
-            } else if (character == '"' && (quoted || trimmed(cell).empty())) {
-                quoted = !quoted;
-            } else if (ends_line && !quoted) {
-                break;
-            } else if (character == separator_ && !quoted) {
-                end_cell();
-            } else if (!cell.empty() || character != ' ') {
-                cell += character;
-            }
-        }
-        if (quoted) {
-            fail("a quotation mark is never closed");
-        }
-        end_cell();
-    }
-
-    std::string_view rest_;
-    const std::string& file_;
-    char separator_;
-    std::size_t line_ = 1;
-    std::size_t next_line_ = 1;
-};
 
 /// With a decimal point or a decimal comma.
 std::optional<double> csv_number(std::string text) {
@@ -135,24 +49,27 @@ bool holds_units(const CsvRows& rows) {
     return is_word(rows.cells.front()) && (rows.cells.size() == 1 || is_word(rows.cells[1]));
 }
 
+/// What may be a unit in "Time (ms)", "t/ms", "t_ms" or "timeMs", in lower case.
+std::string last_word(std::string_view text) {
+    text = text.substr(0, text.find_last_not_of(")] ") + 1);
+    text.remove_prefix(text.find_last_of("([_/ ") + 1);
+    const auto starts_word = [](unsigned char before, unsigned char letter) {
+        return std::islower(before) != 0 && std::isupper(letter) != 0;
+    };
+    const auto* const hump = std::ranges::adjacent_find(text, starts_word);
+    // The capital of "mV" or "uSec" starts no word, but that of "tMs" does.
+    const bool is_one_word = hump == text.end() || (hump == text.begin() && *hump != 't');
+    return lower_case(is_one_word ? text : std::string_view{hump + 1, text.end()});
+}
+
 struct Header {
     std::vector<std::string> headings;
     std::vector<std::string> units;
 
-    /// The last word of the column's unit, or else of its heading: of "Time (ms)", "t/ms", "t_ms" or "timeMs".
-    [[nodiscard]] std::string unit_of(std::size_t position) const {
-        const auto& cells = position < units.size() && !units[position].empty() ? units : headings;
-        std::string_view text = position < cells.size() ? std::string_view{cells[position]} : "";
-        text = text.substr(0, text.find_last_not_of(")] ") + 1);
-        text.remove_prefix(text.find_last_of("([_/ ") + 1);
-        const auto starts_word = [](unsigned char before, unsigned char letter) {
-            return std::islower(before) != 0 && std::isupper(letter) != 0;
-        };
-        const auto* const hump = std::ranges::adjacent_find(text, starts_word);
-        // The capital of "mV" or "uSec" starts no word, but that of "tMs" does.
-        return lower_case(hump == text.end() || (hump == text.begin() && *hump != 't')
-                              ? text
-                              : std::string_view{hump + 1, text.end()});
+    /// What the row of units says of a column, and what its heading does.
+    [[nodiscard]] std::array<std::string, 2> units_of(std::size_t position) const {
+        return {last_word(position < units.size() ? units[position] : ""),
+                last_word(position < headings.size() ? headings[position] : "")};
     }
 };
 
@@ -204,25 +121,23 @@ Header read_header(CsvRows& rows, const SampleColumns& columns) {
     return read_header(rows);
 }
 
-double picoseconds_in(std::string_view unit) {
-    constexpr std::array<std::pair<std::string_view, double>, 9> prefixes{{{"nano", 1e3},
-                                                                           {"n", 1e3},
-                                                                           {"micro", 1e6},
-                                                                           {"u", 1e6},
-                                                                           {"µ", 1e6},
-                                                                           {"μ", 1e6},
-                                                                           {"\xB5", 1e6},
-                                                                           {"milli", 1e9},
-                                                                           {"m", 1e9}}};
+std::optional<Picoseconds> time_unit(std::string_view word) {
+    using namespace std::chrono_literals;
+    using Prefix = std::pair<std::string_view, Picoseconds>;
+    // The three ways to write "µ" are those of Latin-1, of Unicode's Latin and of its Greek.
+    constexpr std::array prefixes{Prefix{"", 1s},       Prefix{"m", 1ms},    Prefix{"milli", 1ms}, Prefix{"u", 1us},
+                                  Prefix{"micro", 1us}, Prefix{"\xB5", 1us}, Prefix{"µ", 1us},     Prefix{"μ", 1us},
+                                  Prefix{"n", 1ns},     Prefix{"nano", 1ns}};
     constexpr std::array<std::string_view, 5> seconds{"s", "sec", "secs", "second", "seconds"};
-    for (const auto& [prefix, picoseconds] : prefixes) {
-        if (unit.starts_with(prefix) && std::ranges::count(seconds, unit.substr(prefix.size())) != 0) {
-            return picoseconds;
+    for (const auto& [prefix, unit] : prefixes) {
+        if (word.starts_with(prefix) && std::ranges::count(seconds, word.substr(prefix.size())) != 0) {
+            return unit;
         }
     }
-    const bool is_minute = unit == "min" || unit == "minutes";
-    const bool is_hour = unit == "h" || unit == "hours";
-    return (is_minute ? 60.0 : is_hour ? 3600.0 : 1.0) * std::pico::den;
+    if (word == "min" || word == "minutes") {
+        return 1min;
+    }
+    return word == "h" || word == "hours" ? std::optional<Picoseconds>{1h} : std::nullopt;
 }
 
 /// Reads one column, and sees to it that its commas are decimal ones.
@@ -295,7 +210,9 @@ Samples read_samples(std::string_view text, const std::string& file, const Sampl
         columns.times ? std::optional{place_column(rows, *columns.times, headings)} : std::nullopt;
     const std::size_t position =
         columns.values ? place_column(rows, *columns.values, headings) : only_column(rows, time_position);
-    const double unit = picoseconds_in(time_position ? header.unit_of(*time_position) : "");
+    const auto [below, above] = header.units_of(time_position.value_or(0));
+    const auto unit =
+        static_cast<double>(time_unit(below).value_or(time_unit(above).value_or(std::chrono::seconds{1})).count());
     // Without headings, or below a mere title, the first row says how many cells there are.
     const bool has_headings = headings.size() > position && (columns.values || headings.size() == rows.cells.size());
     const std::size_t width = has_headings ? headings.size() : rows.cells.size();
@@ -303,8 +220,8 @@ Samples read_samples(std::string_view text, const std::string& file, const Sampl
     NumberColumn values{position};
     NumberColumn times{time_position.value_or(0)};
     const double first_time = time_position ? times.read(rows) : 0;
-    const std::string value_unit = header.unit_of(position);
-    Samples samples{.in_millivolts = value_unit == "mv" || value_unit == "millivolts"};
+    const auto is_millivolts = [](const std::string& word) { return word == "mv" || word == "millivolts"; };
+    Samples samples{.in_millivolts = std::ranges::any_of(header.units_of(position), is_millivolts)};
     do {
         if (rows.cells.size() > width && rows.separator() == ',') {
             rows.fail(fmt::format("this row has {} cells, and those above have {}; a file with decimal commas needs "

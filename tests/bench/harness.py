@@ -50,17 +50,25 @@ class Bench:
         """A path stands for itself."""
         return name if isinstance(name, pathlib.Path) else self.build / "samples" / f"bench_{name}.elf"
 
+    def side_by_side(self, *commands, runs=None):
+        """The fastest of several runs of each command. They take turns, so that a slow spell of the host meets all."""
+        commands = [[str(word) for word in command] for command in commands]
+        rounds = [[self._once(command) for command in commands] for _ in range(runs or self._options.runs)]
+        return [min(each, key=lambda run: run.seconds) for each in zip(*rounds)]
+
     def measure(self, *command, runs=None):
         """The fastest of several runs of a command that must succeed."""
-        command = [str(word) for word in command]
-        return min((self._once(command) for _ in range(runs or self._options.runs)), key=lambda run: run.seconds)
+        return self.side_by_side(command, runs=runs)[0]
 
     def everycycle(self, *arguments, runs=None):
         return self.measure(self.build / "bin" / "everycycle", *arguments, runs=runs)
 
-    def run_cortex_m(self, name, *arguments, runs=None):
+    def cortex_m_command(self, name, *arguments):
         engine = ["--engine", self._options.engine] if self._options.engine else []
-        return self.everycycle("run", self.firmware(name), *engine, *arguments, runs=runs)
+        return [self.build / "bin" / "everycycle", "run", self.firmware(name), *engine, *arguments]
+
+    def run_cortex_m(self, name, *arguments, runs=None):
+        return self.measure(*self.cortex_m_command(name, *arguments), runs=runs)
 
     def heading(self, title, *columns):
         """It is printed with the first row, so a table without rows leaves no trace."""

@@ -68,6 +68,7 @@ TEST(Csv, TakesUnitsFromTheHeadingsOrTheRowBelow) {
         EXPECT_THAT(read_samples(heading + ",v\n0,0\n2,0\n", "", {"v", heading}).times, ElementsAre(0ms, 2ms))
             << heading;
     }
+    EXPECT_THAT(read_samples("t_ms,v\nint,float\n0,0\n2,0\n", "", {"v", "t_ms"}).times, ElementsAre(0ms, 2ms));
     EXPECT_THAT(read_samples("Times,v\n0,0\n2,0\n", "", {"v", "Times"}).times, ElementsAre(0s, 2s));
     const Stimulus stimulus =
         workload_of("[stimulus.a]\nadc = 'AIN0'\ncsv = 'samples.csv'\ntime_column = 'Time'\ncolumn = 'A'",

@@ -18,9 +18,10 @@ def compare(bench, title, boards, suffix="", label="", ours=(), theirs=()):
     for name, board in boards.items():
         if not bench.wants(label + name):
             continue
-        qemu = bench.measure("qemu-system-arm", "-M", board, "-display", "none", "-monitor", "none", "-serial", "none",
-                             "-semihosting", *theirs, "-kernel", bench.firmware(name + suffix))
-        run = bench.run_cortex_m(name + suffix, "--for", "1h", *ours)
+        qemu, run = bench.side_by_side(
+            ["qemu-system-arm", "-M", board, "-display", "none", "-monitor", "none", "-serial", "none", "-semihosting",
+             *theirs, "-kernel", bench.firmware(name + suffix)],
+            bench.cortex_m_command(name + suffix, "--for", "1h", *ours))
         if "Exited with code 0" not in run.output:
             raise harness.Failure(f"{name} did not finish:\n{run.output[:400]}")
         instructions = int(re.search(r"([\d,]+) instructions", run.output)[1].replace(",", ""))

@@ -11,9 +11,11 @@ def run(bench):
         bare = bench.scratch / f"{name}.elf"
         bench.measure("arm-none-eabi-objcopy", "--remove-section=.everycycle", bench.firmware(name), bare, runs=1)
         options = ["--for", "1h", "--format", "json"]
-        plain = bench.run_cortex_m(bare, *options)
-        stages = [row["name"] for row in plain.report()["functions"] if row["name"].startswith("stage_")]
-        marked = bench.run_cortex_m(name, *options, "-c", ";".join(f"PA {stage}" for stage in stages))
+        functions = bench.run_cortex_m(bare, *options, runs=1).report()["functions"]
+        stages = [row["name"] for row in functions if row["name"].startswith("stage_")]
+        ranges = ["-c", ";".join(f"PA {stage}" for stage in stages)]
+        plain, marked = bench.side_by_side(bench.cortex_m_command(bare, *options),
+                                           bench.cortex_m_command(name, *options, *ranges))
         regions = marked.report()["regions"]
         if (len(stages), len(regions), plain.report()["regions"]) != (256, 256, []):
             raise harness.Failure(f"{name} has {len(stages)} ranges and {len(regions)} regions")

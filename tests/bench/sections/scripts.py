@@ -15,6 +15,6 @@ def run(bench):
             continue
         script = bench.scratch / "signal.ini"
         script.write_text(f"DEFINE ulong passes\nSIGNAL void pass() {{ while (1) {{ swatch(1e-4); {body} }} }}\npass()\n")
-        plain, driven = (bench.run_cortex_m(name, *target, "--for", "1000000000cycles", *options)
-                         for options in ([], ["--script", script]))
+        command = bench.cortex_m_command(name, *target, "--for", "1000000000cycles")
+        plain, driven = bench.side_by_side(command, [*command, "--script", script])
         bench.row(label, f"{plain.seconds:.3f} s", f"{driven.seconds:.3f} s", f"{driven.seconds / plain.seconds - 1:+.1%}")

@@ -15,16 +15,14 @@ STIMULI = [
 
 
 def slowdowns(bench, name, clock):
-    command = [f"{name}_answering", "--clock", clock, "--format", "json"]
-    plain = bench.run_cortex_m(*command)
-    ratios = []
-    for keys in STIMULI:
-        workload = bench.scratch / "load.toml"
+    command = bench.cortex_m_command(f"{name}_answering", "--clock", clock, "--format", "json")
+    workloads = [bench.scratch / f"load{index}.toml" for index in range(len(STIMULI))]
+    for workload, keys in zip(workloads, STIMULI):
         workload.write_text(f"[stimulus.request]\n{keys}\n")
-        driven = bench.run_cortex_m(*command, "--workload", workload)
-        if driven.report()["load"][0]["throughput"] < 9500:
-            raise harness.Failure(f"{name} does not take its requests")
-        ratios.append(driven.seconds / plain.seconds)
+    plain, *driven = bench.side_by_side(command, *([*command, "--workload", workload] for workload in workloads))
+    if any(run.report()["load"][0]["throughput"] < 9500 for run in driven):
+        raise harness.Failure(f"{name} does not take its requests")
+    ratios = [run.seconds / plain.seconds for run in driven]
     bench.row(f"{name}, {clock}", f"{plain.seconds:.3f} s", *(f"{ratio - 1:+.1%}" for ratio in ratios))
     return ratios
 
