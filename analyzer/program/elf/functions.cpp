@@ -51,7 +51,7 @@ std::vector<Routine> routines_of(std::span<const ElfSymbol> symbols, ProgramBuil
         const bool placed = is_placed(symbol);
         origin = placed && !symbol.origin.empty() ? symbol.origin : origin;
         if (symbol.is_mapping()) {
-            in_code = placed && symbol.name[1] != 'v' ? symbol.name[1] != 'd' : in_code;
+            in_code = placed && !symbol.name.starts_with("$v") ? !symbol.name.starts_with("$d") : in_code;
             continue;
         }
         const bool starts_function = !routines.empty() && routines.back().entry == symbol.address;

@@ -136,7 +136,7 @@ void mark_thumb_code(std::span<const ElfSymbol> symbols, Program& program) {
         const std::uint64_t section_end = std::uint64_t{(*mark)->section->range.last} + 1;
         const std::uint64_t end =
             mark + 1 == marks.end() ? section_end : std::min<std::uint64_t>(mark[1]->address, section_end);
-        if ((*mark)->name[1] == 't' && end > (*mark)->address) {
+        if ((*mark)->name.starts_with("$t") && end > (*mark)->address) {
             add_thumb_code(program, {(*mark)->address, static_cast<Address>(end - 1)});
         }
     }
